@@ -23,6 +23,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def inlined(function: Function) -> Function:
+    """A step of a kernel, which may not allocate: so it counts no references to the arrays passed."""
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
 def flags(mask: pa.Array) -> Flags:
     """An Arrow mask as numpy, with null as false."""
     return cast(Flags, mask.fill_null(False).to_numpy(zero_copy_only=False))
@@ -51,8 +56,42 @@ def run_starts(ordered: Ints) -> Flags:
 
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """A number for each key, counted in order of first appearance, and where each first appears."""
-    codes = pc.dictionary_encode(pa.array(keys)).indices.to_numpy()
-    return codes, np.flatnonzero(run_starts(np.maximum.accumulate(codes)))
+    return Numbering(len(keys)).add(keys)
+
+
+class Numbering:
+    """Numbers up to `most` keys in order of first appearance, a part at a time."""
+
+    def __init__(self, most: int) -> None:
+        self._slots = np.zeros(1 << (most + most // 2).bit_length(), np.int32)
+        self._keys, self._used = np.empty(most, np.uint64), 0
+
+    def add(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Their numbers, and the positions of those that are new."""
+        codes, new = _number(np.require(keys, np.uint64, ["C", "W"]), self._slots, self._keys, self._used)
+        self._used += len(new)
+        return codes, new
+
+
+@kernel
+def _number(keys: Hashes, slots: Ints, known: Hashes, used: int) -> tuple[Ints, Ints]:
+    codes, new, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64), used
+    for at, key in enumerate(keys):
+        mixed = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        slot = np.int64(mixed >> np.uint64(32)) & (len(slots) - 1)
+        while slots[slot] and known[slots[slot] - 1] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            known[used], new[used - first], slots[slot] = key, at, used + 1
+            used += 1
+        codes[at] = slots[slot] - 1
+    return codes, new[: used - first]
+
+
+def narrowed(values: Ints) -> Ints:
+    """In the smallest signed type that holds them, for columns that are kept."""
+    most = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+    return values.astype(np.min_scalar_type(-most - 1), copy=False)
 
 
 class Spans(NamedTuple):
@@ -69,6 +108,16 @@ class Spans(NamedTuple):
         view = np.frombuffer(data or b"", np.uint8)
         view.flags.writeable = False  # one array type, so that each kernel compiles once
         return cls(view, bounds[:-1], bounds[1:])
+
+    def to_arrow(self) -> pa.Array:
+        """A copy."""
+        pieces = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        view = self.data.data
+        buffers = (
+            offsets_of(self.ends - self.starts).astype(np.int32),
+            b"".join(view[start:end] for start, end in pieces),
+        )
+        return pa.StringArray.from_buffers(len(self.starts), *map(pa.py_buffer, buffers))
 
     def take(self, rows: Ints) -> "Spans":
         return Spans(self.data, self.starts[rows], self.ends[rows])

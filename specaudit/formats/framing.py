@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from specaudit.arrays import Bytes, Flags, Ints, flags, kernel
 from specaudit.errors import SpecauditError
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 16 << 20
 # The first block is read alone, to recognise the layout, so it is small.
 FIRST_BLOCK_BYTES = 1 << 18
 MAX_ROW_BYTES = 64 << 20

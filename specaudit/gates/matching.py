@@ -19,7 +19,7 @@ def partner_unlike(keys: Ints, sides: Ints, among: Flags) -> Ints:
     unlike_first = sides[rows] != sides[rows[firsts]][key]
     first_unlike = np.full(len(firsts), -1)
     first_unlike[key[unlike_first][::-1]] = rows[unlike_first][::-1]
-    partner = np.full(len(keys), -1)
+    partner = np.full(len(keys), -1, np.int32)
     partner[rows] = np.where(unlike_first, rows[firsts][key], first_unlike[key])
     return partner
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from specaudit.arrays import Flags, Floats, Ints, Labels
+from specaudit.arrays import Flags, Floats, Ints, Labels, narrowed, run_starts
 from specaudit.records import Group
 from specaudit.stats.jackknife import Jackknife, Statistic
 from specaudit.stats.rates import Rates, clustered_rates
@@ -37,30 +37,57 @@ class Units:
         `others` are further ways to divide the units.
         """
         table, self.dataset = dataset.comparisons if isinstance(dataset, Dataset) else dataset, dataset
-        self.comparison = np.arange(len(table)) if comparison is None else comparison
-        self.divisions = {
-            name: column.take(self.comparison) for name, column in table.slices.items() if slices
-        }
+        self.comparison = (np.arange(len(table)) if comparison is None else comparison).astype(np.int32)
+        self._prompt, self._slices, self._own = (
+            table.prompt,
+            table.slices if slices else {},
+            dict[str, Labels](),
+        )
         # A judge who cast every vote would only repeat the overall figure.
         if judge is not None and not (slices and len(judge.names) == 1 and (judge.codes >= 0).all()):
-            self.divisions[JUDGE] = judge
-        self.divisions |= others or {}
+            self._own[JUDGE] = judge
+        self._own |= others or {}
+        self._own = {by: Labels(narrowed(one.codes), one.names) for by, one in self._own.items()}
         self.groups = [
-            Group(by=by, name=name) for by, column in self.divisions.items() for name in column.names
+            Group(by=by, name=name)
+            for by, column in (self._slices | self._own).items()
+            for name in column.names
         ]
 
-        prompts = self.prompts = table.prompt[self.comparison]
-        keyed = np.sort((prompts.astype(np.int64) << 32) | np.arange(len(prompts)))
-        self._order, self._prompts = keyed & 0xFFFFFFFF, (keyed >> 32).astype(np.int32)
-        self._membership = np.zeros((len(prompts), len(self.divisions) + 1), np.int32)
-        first = 1
-        for at, column in enumerate(self.divisions.values(), 1):
-            self._membership[:, at] = np.where(column.codes >= 0, column.codes + first, -1)[self._order]
+    # Units live as long as the audit, so what can be made again is not kept.
+    @property
+    def prompts(self) -> Ints:
+        return self._prompt[self.comparison]
+
+    @property
+    def divisions(self) -> dict[str, Labels]:
+        return {by: self._division(by) for by in self._slices | self._own}
+
+    def _division(self, by: str) -> Labels:
+        if by in self._own:
+            return Labels(self._own[by].codes.astype(np.int32), self._own[by].names)
+        return self._slices[by].take(self.comparison)
+
+    @cached_property
+    def _by_prompt(self) -> tuple[Ints, Ints, Ints]:
+        """The order that sorts the units by prompt, a number that changes with the prompt, and their
+        groups.
+        """
+        keyed = np.sort((self.prompts.astype(np.int64) << 32) | np.arange(len(self.comparison)))
+        order, first, divisions = keyed.astype(np.int32), 1, self.divisions
+        membership = np.zeros(
+            (len(order), len(divisions) + 1), np.int16 if len(self.groups) < 32_000 else np.int32
+        )
+        for at, column in enumerate(divisions.values(), 1):
+            membership[:, at] = np.where(column.codes >= 0, column.codes + first, -1)[order]
             first += len(column.names)
+        return order, np.cumsum(run_starts(keyed >> 32), dtype=np.int8), membership
 
     def rates(self, signs: Ints) -> Rates:
-        ordered = signs.astype(np.int8, copy=False)[self._order]
-        return clustered_rates(ordered, self._prompts, self._membership, len(self.groups) + 1)
+        order, prompts, membership = self._by_prompt
+        return clustered_rates(
+            signs.astype(np.int8, copy=False).take(order), prompts, membership, len(self.groups) + 1
+        )
 
     def jackknife(self, columns: Floats, figures: Callable[[Floats], Floats]) -> Jackknife:
         return Jackknife.of(columns, self.prompts, self.divisions.values(), figures)
@@ -77,7 +104,7 @@ class Units:
     def within(self, group: Group | None) -> Flags:
         if group is None:
             return np.ones(len(self.comparison), bool)
-        column = self.divisions[group.by]
+        column = self._division(group.by)
         return np.equal(column.codes, column.names.index(group.name))
 
 

@@ -4,8 +4,9 @@ The model is a ridge logistic regression with no intercept, so exchanging the re
 prediction. It is fitted by Newton's method in one thread, which makes it the same on any machine.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,16 +30,20 @@ class Differences:
     width: int
 
     @classmethod
-    def of(cls, features: Sequence[Floats | Ints]) -> "Differences":
-        offsets = offsets_of(np.sum([feature != 0 for feature in features], axis=0))
-        columns, values = np.empty(offsets[-1], np.int16), np.empty(offsets[-1], np.float32)
+    def of(cls, features: Iterable[Floats | Ints], most: Any = None) -> "Differences":
+        """Given the `most` nonzero features in each row, it holds only one feature at a time."""
+        if most is None:
+            features = list(features)
+            most = sum(feature != 0 for feature in features)
+        offsets, column = offsets_of(most), -1
+        columns, values = np.zeros(offsets[-1], np.int16), np.zeros(offsets[-1], np.float32)
         free = offsets[:-1].copy()
         for column, feature in enumerate(features):
             rows = np.flatnonzero(feature)
             slots = free[rows]
             columns[slots], values[slots] = column, feature[rows]
             free[rows] = slots + 1
-        return cls(offsets, columns, values, len(features))
+        return cls(offsets, columns, values, column + 1)
 
     @classmethod
     def of_names(cls, a: Ints, b: Ints, width: int) -> "Differences":
@@ -69,8 +74,20 @@ def out_of_fold(
         # The last fold's weights only save steps: the optimum is unique.
         weights = fit(matrix, np.where(folds == fold, 0, wins).astype(np.int8), weights, free)
         rows = np.flatnonzero(folds == fold)
-        margins[rows] = _margins(matrix.offsets, matrix.columns, matrix.values, rows, weights)
+        margins[rows] = margins_of(matrix, rows, weights)
     return margins
+
+
+def hessian_of(matrix: Differences, wins: Ints, weights: Floats) -> Floats:
+    return _whole(_derivatives(matrix.offsets, matrix.columns, matrix.values, wins, weights)[2])
+
+
+def _whole(half: Floats) -> Floats:
+    return np.asarray(half + half.T - np.diag(half.diagonal()))
+
+
+def margins_of(matrix: Differences, rows: Ints, weights: Floats) -> Floats:
+    return _margins(matrix.offsets, matrix.columns, matrix.values, rows, weights)
 
 
 def fit(matrix: Differences, wins: Ints, start: Floats, free: Ints, ridge: float = RIDGE) -> Floats:
@@ -87,7 +104,7 @@ def fit(matrix: Differences, wins: Ints, start: Floats, free: Ints, ridge: float
             weights[free] -= step
             continue
         best = loss
-        hessian = (half + half.T - np.diag(half.diagonal()))[np.ix_(free, free)]
+        hessian = _whole(half)[np.ix_(free, free)]
         slope = gradient[free] - ridge * weights[free]
         step = np.linalg.solve(hessian + ridge * np.eye(len(free)), slope)
         weights[free] += step
@@ -102,6 +119,7 @@ def _derivatives(
 ) -> tuple[float, Floats, Floats]:
     """The loss, its downhill gradient, and its Hessian with each pair of columns in one triangle."""
     loss, gradient, half = 0.0, np.zeros(len(weights)), np.zeros((len(weights), len(weights)))
+    odds = 1.0
     for row in range(len(wins)):
         if wins[row] == 0:
             continue
@@ -112,13 +130,15 @@ def _derivatives(
         target = 0.5 if wins[row] == TIE else (wins[row] + 1) / 2
         odds_against = np.exp(min(-margin, 500.0))
         chance = 1 / (1 + odds_against)
-        loss += np.log1p(odds_against) + (1 - target) * margin
+        loss += (1 - target) * margin
+        if (odds := odds * (1 + odds_against)) > 1e60:  # one logarithm serves many rows
+            loss, odds = loss + np.log(odds), 1.0
         for at in range(start, stop):
             column, scaled = np.uint16(columns[at]), values[at] * chance * (1 - chance)
             gradient[column] += (target - chance) * values[at]
             for other in range(at, stop):
                 half[column, np.uint16(columns[other])] += scaled * values[other]
-    return loss, gradient, half
+    return loss + np.log(odds), gradient, half
 
 
 @kernel

@@ -6,14 +6,14 @@ Where the outcome is all but determined, the sandwich collapses, so no variance 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import scipy.sparse
 from scipy.special import expit
 
-from specaudit.arrays import Floats, Ints, number
+from specaudit.arrays import Floats, Ints, kernel, number
 from specaudit.stats.jackknife import Statistic, symmetric
-from specaudit.stats.logistic import TIE, Differences, fit
+from specaudit.stats.logistic import TIE, Differences, fit, hessian_of, margins_of
 
 # Enough to keep a strength finite where one side always wins, and too little to move any other.
 FAINT_RIDGE = 1e-3
@@ -44,45 +44,67 @@ def regress(matrix: Differences, wins: Ints, prompts: Ints, ridge: float) -> Reg
     """Every row has a win of +1, −1 or `TIE`."""
     wins = wins.astype(np.int8)
     weights = fit(matrix, wins, np.zeros(matrix.width), np.arange(matrix.width), ridge)
-    design = scipy.sparse.csr_array(
-        (matrix.values, matrix.columns, matrix.offsets), (len(wins), matrix.width), float
+    errors = np.where(wins == TIE, 0.5, (wins + 1) / 2) - expit(
+        margins_of(matrix, np.arange(len(wins)), weights)
     )
-    chance, cluster = expit(design @ weights), number(prompts)[0]
-    size = int(cluster.max(initial=-1)) + 1
-
-    def scaled(values: Floats) -> "scipy.sparse.csr_array":
-        data = design.data * np.repeat(values, np.diff(design.indptr))
-        return scipy.sparse.csr_array((data, design.indices, design.indptr), design.shape)
-
-    by_prompt = scipy.sparse.csr_array(
-        (np.ones(len(wins)), (cluster, np.arange(len(wins)))), (size, len(wins))
+    cluster, hessian = number(prompts)[0], hessian_of(matrix, wins, weights) + ridge * np.eye(matrix.width)
+    size, inverse = int(cluster.max(initial=-1)) + 1, np.linalg.inv(hessian)
+    order = np.sort((cluster.astype(np.int64) << 32) | np.arange(len(wins))).astype(np.int32)
+    meat, n, squares = _by_prompt(
+        matrix.offsets, matrix.columns, matrix.values, matrix.width, errors, cluster, order
     )
-    scores = by_prompt @ scaled(np.where(wins == TIE, 0.5, (wins + 1) / 2) - chance)
-    weighted = scaled(chance * (1 - chance))
-    hessian = (design.T @ weighted).toarray() + ridge * np.eye(matrix.width)
-    inverse = np.linalg.inv(hessian)
     if size > FEW_PROMPTS:
-        covariance = inverse @ (scores.T @ scores).toarray() @ inverse * size / (size - 1)
+        covariance = inverse @ meat @ inverse * size / (size - 1)
     else:
-        steps = np.zeros((size, matrix.width))
-        for at, score in enumerate(scores.toarray()):
-            rows = np.flatnonzero(cluster == at)
-            steps[at] = np.linalg.solve(hessian - (design[rows].T @ weighted[rows]).toarray(), score)
+        steps, sizes = np.zeros((size, matrix.width)), np.diff(matrix.offsets)
+        terms, owners = matrix.values * np.repeat(errors, sizes), np.repeat(cluster, sizes)
+        for at in range(size):
+            score = np.bincount(matrix.columns[owners == at], terms[owners == at], matrix.width)
+            steps[at] = np.linalg.solve(hessian - hessian_of(matrix, wins * (cluster == at), weights), score)
         covariance = steps.T @ steps * max(size - 1, 0) / max(size, 1)
-    touched = by_prompt @ (design != 0).astype(float)
-    n, squares = touched.sum(axis=0), (touched * touched).sum(axis=0)
     return Regression(
         weights, np.array([covariance, inverse]), n.astype(np.int64), n**2 / np.maximum(squares, 1) - 1
     )
+
+
+@kernel
+def _by_prompt(
+    offsets: Ints, columns: Ints, values: Floats, width: int, errors: Floats, cluster: Ints, order: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """Summed over prompts: the outer product of its score, and the rows that bear on each column, and
+    their square.
+    """
+    meat, n, squares = np.zeros((width, width)), np.zeros(width), np.zeros(width)
+    score, rows, touched, used = np.zeros(width), np.zeros(width), np.zeros(width, np.int64), 0
+    for place, row in enumerate(order):
+        for at in range(offsets[row], offsets[row + 1]):
+            if values[at]:
+                if not rows[columns[at]]:
+                    touched[used] = columns[at]
+                    used += 1
+                rows[columns[at]] += 1
+                score[columns[at]] += errors[row] * values[at]
+        if place + 1 == len(order) or cluster[order[place + 1]] != cluster[row]:
+            for one in range(used):
+                for other in range(used):
+                    meat[touched[one], touched[other]] += score[touched[one]] * score[touched[other]]
+            for one in range(used):
+                n[touched[one]] += rows[touched[one]]
+                squares[touched[one]] += rows[touched[one]] ** 2
+                score[touched[one]] = rows[touched[one]] = 0
+            used = 0
+    return meat, n, squares
 
 
 def bradley_terry(
     a: Ints, b: Ints, size: int, wins: Ints, prompts: Ints, controls: Sequence[Floats] = ()
 ) -> Statistic:
     """The strength of each of `size` players about their mean, with the `controls` held equal."""
-    ones, width = np.ones(len(a), np.float32), size + len(controls)
-    columns = np.column_stack([a, b, *(np.full(len(a), at) for at in range(size, width))]).astype(np.int16)
-    values = np.column_stack([ones, -ones, *controls]).astype(np.float32)
+    shape, width = (len(a), 2 + len(controls)), size + len(controls)
+    columns, values = np.empty(shape, np.int16), np.empty(shape, np.float32)
+    terms: list[tuple[Any, Any]] = [(a, 1), (b, -1), *enumerate(controls, size)]
+    for at, (column, value) in enumerate(terms):
+        columns[:, at], values[:, at] = column, value
     matrix = Differences(np.arange(len(a) + 1) * columns.shape[1], columns.ravel(), values.ravel(), width)
     found = regress(matrix, wins, prompts, FAINT_RIDGE)
     centred = np.eye(size) - 1 / size

@@ -7,7 +7,8 @@ import mmap
 import tempfile
 import threading
 import weakref
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from specaudit.arrays import Floats, flags
-from specaudit.store.files import explained
+from specaudit.spill import no_room
 
 
 class Segment(NamedTuple):
@@ -24,9 +25,12 @@ class Segment(NamedTuple):
     rows: int
 
 
-def _disk_errors() -> AbstractContextManager[None]:
-    hint = "It needs about as much room as the data. Free some, or set TMPDIR to a larger disk."
-    return explained(tempfile.gettempdir(), "keep a working copy of the text here", hint)
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise no_room(error) from error
 
 
 class TextStore:

@@ -9,12 +9,14 @@ copies makes the work quadratic.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from specaudit.arrays import Flags, Hashes, Ints, kernel, offsets_of, ranges, run_starts
-from specaudit.text.shingles import Frequencies, Sets
+from specaudit.arrays import Flags, Hashes, Ints, inlined, kernel, offsets_of, ranges, run_starts
+from specaudit.spill import release
+from specaudit.text.hashing import combined
+from specaudit.text.shingles import Frequencies, Sets, Template
 from specaudit.work import in_parallel
 
 SCALE = 1000
@@ -22,6 +24,7 @@ SCALE = 1000
 _TOKEN_BITS = np.uint64(40)
 _TOKEN_MASK = (np.uint64(1) << _TOKEN_BITS) - np.uint64(1)
 _QUERIES_PER_STEP = 20_000
+_SORTED_AT_ONCE, _MOST_MAPPED = 1 << 21, 1 << 29
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,10 @@ class _Index(NamedTuple):
     members: Ints
     bucket_offsets: Ints
     bucket_positions: Ints
+    token_buckets: Ints
     probe_offsets: Ints
     probe_positions: Ints
-    probe_first_buckets: Ints
-    probe_stop_buckets: Ints
+    probe_tokens: Ints
 
 
 def similar_sets(
@@ -51,70 +54,107 @@ def similar_sets(
     threshold: int,
     queries: Flags | None = None,
     tick: Callable[[float], None] = lambda done: None,
+    without: tuple[Template, Ints] | None = None,
 ) -> Matches:
     """Find the matches of the sets in `queries` (by default all), among all the sets.
 
-    A witness has another number in `sides`. Empty sets match nothing.
+    A witness has another number in `sides`. Empty sets match nothing. `without` is a template to leave out,
+    and the sizes that the sets then have.
     """
-    size = len(sets)
+    size, sides = len(sets), sides.astype(np.int32)
     queries = np.ones(size, bool) if queries is None else queries
-    index = _build_index(sets, frequencies, sides, threshold, tick)
-    witness, parent = np.full(size, -1), np.arange(size)
-    links, checked = np.full((size, 2), -1), np.full(size, -1)
-    jump = np.arange(1, len(index.members) + 1)
+    template, sizes = without or (Template(), sets.sizes)
+    index = _build_index(sets, template, sizes, frequencies, sides, threshold, tick)
+    witness, parent = np.full(size, -1, np.int32), np.arange(size, dtype=np.int32)
+    links, checked = np.full((size, 2), -1, np.int32), np.full(size, -1, np.int32)
+    jump = np.arange(1, len(index.members) + 1, dtype=np.int32)
     state = witness, parent, links, checked, jump
     asked = np.flatnonzero(queries & (np.diff(index.probe_offsets) > 0))
     for first in range(0, len(asked), _QUERIES_PER_STEP):
         tick(0.5 + 0.5 * first / len(asked))
         some = asked[first : first + _QUERIES_PER_STEP]
-        _probe(some, queries, sets.shingles, sets.offsets, sides.astype(np.int64), threshold, *index, *state)
+        _probe(
+            some,
+            queries,
+            sets.shingles,
+            sets.offsets,
+            sizes,
+            template.sorted,
+            template.maybe,
+            sides,
+            threshold,
+            *index,
+            *state,
+        )
+        if sets.shingles.nbytes > _MOST_MAPPED:
+            release(sets.shingles)
+    release(sets.shingles)
     while not np.array_equal(parent, grandparent := parent[parent]):
         parent = grandparent
     return Matches(witness, parent, links[links[:, 0] >= 0])
 
 
 def _build_index(
-    sets: Sets, frequencies: Frequencies, sides: Ints, threshold: int, tick: Callable[[float], None]
+    sets: Sets,
+    template: Template,
+    sizes: Ints,
+    frequencies: Frequencies,
+    sides: Ints,
+    threshold: int,
+    tick: Callable[[float], None],
 ) -> _Index:
-    sizes = sets.sizes
     prefix_sizes = np.minimum(sizes, sizes - -(-sizes * threshold // SCALE) + 1)
     prefix_offsets = offsets_of(prefix_sizes)
 
-    def prefixes(part: tuple[int, Sets]) -> tuple[int, Hashes]:
+    def prefixes(part: tuple[int, Sets]) -> Hashes:
         # Any order that all sets share is exact, so a rough rarity will do. Shortening a shingle to
         # 40 bits can only add candidates, and every candidate is checked in full.
         first, chunk = part
+        chunk = chunk.without(template.find(chunk.shingles)[0]) if len(template.sorted) else chunk
         counts = frequencies.of(chunk.shingles).astype(np.float32)
         rarity = ((counts.view(np.uint32) >> 20) - (127 << 3)).astype(np.uint64)  # 8 steps per doubling
         ordered = chunk.sorted_by((rarity << _TOKEN_BITS) | (chunk.shingles & _TOKEN_MASK))
-        return first, ordered[ranges(chunk.offsets[:-1], prefix_sizes[first : first + len(chunk)])]
+        return ordered[ranges(chunk.offsets[:-1], prefix_sizes[first : first + len(chunk)])] & _TOKEN_MASK
 
-    tokens = np.empty(prefix_offsets[-1], np.uint64)
-    for first, found in in_parallel(prefixes, sets.chunks()):
-        tick(0.5 * first / len(sets))
-        tokens[prefix_offsets[first] :][: len(found)] = found & _TOKEN_MASK
+    tokens, filled = np.empty(prefix_offsets[-1], np.uint64), 0
+    for found in in_parallel(prefixes, sets.chunks()):
+        tick(0.4 * filled / max(len(tokens), 1))
+        tokens[filled : (filled := filled + len(found))] = found
 
-    entries = _repeated(tokens)
-    tokens = tokens[entries]
-    owners = np.searchsorted(prefix_offsets, entries, "right") - 1
-    positions = entries - prefix_offsets[owners]
-    order = np.lexsort((sides[owners], positions, sizes[owners], tokens))
-    new_token = run_starts(tokens[order])
-    new_bucket = new_token.copy()
-    for column in (sizes[owners], positions, sides[owners]):
-        new_bucket |= run_starts(column[order])
-    bucket_starts = np.flatnonzero(new_bucket)
-    token_buckets = np.append(np.flatnonzero(new_token[bucket_starts]), len(bucket_starts))
-    token_of = np.empty(len(order), np.int64)
-    token_of[order] = np.cumsum(new_token) - 1
+    # Tokens are divided by their last bits, so that each sort is small.
+    shares = 1 << (len(tokens) // _SORTED_AT_ONCE).bit_length()
+    share_of = tokens.astype(np.uint8) & min(shares - 1, 255)
+
+    def buckets(share: int) -> tuple[Ints, Ints, Flags, Any]:
+        """The entries of the tokens that recur, bucket by bucket, and where tokens and buckets start."""
+        entries = np.flatnonzero(share_of == share)
+        entries = entries[_repeated(tokens[entries])]
+        owners = np.searchsorted(prefix_offsets, entries, "right") - 1
+        columns = sizes[owners], entries - prefix_offsets[owners], sides[owners]
+        order = np.argsort(
+            (tokens[entries] << np.uint64(24)) | (combined(*columns) >> _TOKEN_BITS), kind="stable"
+        )
+        new_token = run_starts(tokens[entries[order]])
+        new_bucket = np.any([new_token, *(run_starts(column[order]) for column in columns)], axis=0)
+        return owners[order].astype(np.int32), columns[1][order].astype(np.int32), new_token, new_bucket
+
+    parts = []
+    for share, found_in_share in enumerate(in_parallel(buckets, range(min(shares, 256)))):
+        tick(0.4 + 0.1 * share / shares)
+        parts.append(found_in_share)
+    tokens.resize(0, refcheck=False)
+    members, positions, new_token, new_bucket = map(np.concatenate, zip(*parts, strict=True))
+    parts.clear()
+    starts = np.flatnonzero(new_bucket)
+    probe_offsets = offsets_of(np.bincount(members, minlength=len(sets)))
+    token_buckets = np.append(np.flatnonzero(new_token[starts]), len(starts)).astype(np.int32)
     return _Index(
-        members=owners[order],
-        bucket_offsets=np.append(bucket_starts, len(order)),
-        bucket_positions=positions[order][bucket_starts],
-        probe_offsets=offsets_of(np.bincount(owners, minlength=len(sets))),
-        probe_positions=positions,
-        probe_first_buckets=token_buckets[token_of],
-        probe_stop_buckets=token_buckets[token_of + 1],
+        members,
+        np.append(starts, len(members)).astype(np.int32),
+        positions[starts],
+        token_buckets,
+        probe_offsets,
+        *_by_member(members, positions, new_token, probe_offsets),
     )
 
 
@@ -129,6 +169,18 @@ def _repeated(tokens: Hashes) -> Ints:
 
 
 @kernel
+def _by_member(members: Ints, positions: Ints, new_token: Flags, offsets: Ints) -> tuple[Ints, Ints]:
+    """Each set's entries, as their positions and the numbers of their tokens."""
+    own_positions, own_tokens = np.empty(len(members), np.int32), np.empty(len(members), np.int32)
+    free, token = offsets[:-1].copy(), -1
+    for entry, member in enumerate(members):
+        token += new_token[entry]
+        own_positions[free[member]], own_tokens[free[member]] = positions[entry], token
+        free[member] += 1
+    return own_positions, own_tokens
+
+
+@inlined
 def _root(parent: Ints, node: int) -> int:
     while parent[node] != node:
         parent[node] = parent[parent[node]]
@@ -136,11 +188,15 @@ def _root(parent: Ints, node: int) -> int:
     return node
 
 
-@kernel
-def _overlaps(shingles: Hashes, i: int, i_end: int, j: int, j_end: int, needed: int) -> bool:
+@inlined
+def _overlaps(
+    shingles: Hashes, template: Hashes, maybe: Flags, i: int, i_end: int, j: int, j_end: int, needed: int
+) -> bool:
     while 0 < needed <= min(i_end - i, j_end - j):
         left, right = shingles[i], shingles[j]
         needed -= left == right
+        if maybe[np.uint16(left)] and left == right:
+            needed += template[min(np.searchsorted(template, left), len(template) - 1)] == left
         i += left <= right
         j += right <= left
     return needed <= 0
@@ -152,15 +208,18 @@ def _probe(
     queries: Flags,
     shingles: Hashes,
     offsets: Ints,
+    sizes: Ints,
+    template: Hashes,
+    maybe_template: Flags,
     sides: Ints,
     threshold: int,
     members: Ints,
     bucket_offsets: Ints,
     bucket_positions: Ints,
+    token_buckets: Ints,
     probe_offsets: Ints,
     probe_positions: Ints,
-    probe_first_buckets: Ints,
-    probe_stop_buckets: Ints,
+    probe_tokens: Ints,
     witness: Ints,
     parent: Ints,
     links: Ints,
@@ -169,11 +228,11 @@ def _probe(
 ) -> None:
     """`jump[entry]` is the first later entry not known to be in the same cluster as `entry`."""
     for x in asked:
-        x_size = offsets[x + 1] - offsets[x]
+        x_size = sizes[x]
         for probe in range(probe_offsets[x], probe_offsets[x + 1]):
-            for bucket in range(probe_first_buckets[probe], probe_stop_buckets[probe]):
+            for bucket in range(token_buckets[probe_tokens[probe]], token_buckets[probe_tokens[probe] + 1]):
                 entry, stop, run = bucket_offsets[bucket], bucket_offsets[bucket + 1], -1
-                y_size = offsets[members[entry] + 1] - offsets[members[entry]]
+                y_size = sizes[members[entry]]
                 needed = -(-threshold * (x_size + y_size) // (SCALE + threshold))
                 if min(x_size - probe_positions[probe], y_size - bucket_positions[bucket]) < needed:
                     continue
@@ -191,7 +250,16 @@ def _probe(
                     if checked[y] == x or (y < x and queries[y] and x_root != y_root):
                         continue
                     checked[y] = x
-                    if _overlaps(shingles, offsets[x], offsets[x + 1], offsets[y], offsets[y + 1], needed):
+                    if _overlaps(
+                        shingles,
+                        template,
+                        maybe_template,
+                        offsets[x],
+                        offsets[x + 1],
+                        offsets[y],
+                        offsets[y + 1],
+                        needed,
+                    ):
                         if across:
                             witness[x] = y if witness[x] < 0 else witness[x]
                             witness[y] = x if witness[y] < 0 else witness[y]

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from specaudit.arrays import Flags, Hashes, Ints, flags
+from specaudit.arrays import Flags, Hashes, Ints
 from specaudit.text.join import SCALE, Matches, similar_sets
-from specaudit.text.shingles import Frequencies, Sets
+from specaudit.text.shingles import Frequencies, Sets, Template
 from specaudit.work import in_parallel
 
 THIN = 5
@@ -41,41 +39,56 @@ def find_near_duplicates(
     threshold = round(similarity * SCALE)
     frequencies = Frequencies(sets)
     least = max(template_prompts, int(round(len(sets) * template_share, 6)) + 1)
-    template, found, ranks = _find_template(sets, frequencies, least)
+    frequent = frequencies.reaching(least)
+    template = (
+        _find_template(sets, frequent, least) if frequencies.highest >= least else np.zeros(0, np.uint64)
+    )
     tick(0.2)
-    own, template_of = sets, np.zeros(len(sets), np.uint64)
-    if len(template):
-        own = sets.without(found)
-        removed = sets.offsets - own.offsets
-        touched = np.flatnonzero(np.diff(removed))
-        template_of[touched] = template[np.maximum.reduceat(ranks, removed[touched])]
-    matches = similar_sets(own, frequencies, sides, threshold, tick=lambda done: tick(0.2 + 0.8 * done))
+    left_out, own_sizes, template_of = Template(template), sets.sizes, np.zeros(len(sets), np.uint64)
 
-    templated = own.sizes < sets.sizes
-    thin: Flags = templated & (own.sizes < THIN)
+    def discount(part: tuple[int, Sets]) -> None:
+        first, chunk = part
+        found, ranks = left_out.find(chunk.shingles)
+        removed = np.searchsorted(found, chunk.offsets)
+        touched = np.flatnonzero(np.diff(removed))
+        own_sizes[first : first + len(chunk)] -= np.diff(removed)
+        template_of[first + touched] = template[np.maximum.reduceat(ranks, removed[touched])]
+
+    list(in_parallel(discount, sets.chunks() if len(template) else ()))
+    matches = similar_sets(
+        sets,
+        frequencies,
+        sides,
+        threshold,
+        tick=lambda done: tick(0.2 + 0.8 * done),
+        without=(left_out, own_sizes),
+    )
+
+    templated = own_sizes < sets.sizes
+    thin: Flags = templated & (own_sizes < THIN)
     witness, cluster = np.full(len(sets), -1), np.arange(len(sets))
     if thin.any():
         # A prompt with no template text that matched a thin one would have matched it above.
-        rows = np.flatnonzero(templated & (sets.sizes * threshold <= sets.sizes[thin].max() * SCALE))
-        kept = similar_sets(
-            sets.keeping(rows), frequencies, sides[rows], threshold, thin[rows], lambda _: tick(1)
+        rows = np.flatnonzero(
+            wanted := templated & (sets.sizes * threshold <= sets.sizes[thin].max() * SCALE)
         )
+        some = Sets.spilled(
+            chunk.keeping(wanted[first : first + len(chunk)]) for first, chunk in sets.chunks()
+        )
+        kept = similar_sets(some, frequencies, sides[rows], threshold, thin[rows], lambda _: tick(1))
         witness[rows] = np.where(thin[rows], np.append(rows, -1)[kept.witness], -1)
         cluster[rows] = rows[kept.cluster]
     return NearDuplicates(matches, witness, cluster, len(template), template_of)
 
 
-def _find_template(sets: Sets, frequencies: Frequencies, least: int) -> tuple[Hashes, Ints, Ints]:
-    """The shingles that at least `least` sets hold, rarest first; where they occur; and which each is."""
+def _find_template(sets: Sets, frequent: Callable[[Hashes], Ints], least: int) -> Hashes:
+    """The shingles that at least `least` sets hold, rarest first."""
 
-    def suspects(part: tuple[int, Sets]) -> Ints:
-        first, chunk = part
-        return np.flatnonzero(frequencies.of(chunk.shingles) >= least) + int(sets.offsets[first])
+    def counted(part: tuple[int, Sets]) -> tuple[Hashes, Ints]:
+        shingles = part[1].shingles
+        return np.unique(shingles[frequent(shingles)], return_counts=True)
 
-    parts = in_parallel(suspects, sets.chunks() if frequencies.highest >= least else [])
-    found = np.concatenate([np.zeros(0, np.int64), *parts])
-    candidates = pa.array(sets.shingles[found])
-    shingles, counts = (column.to_numpy() for column in pc.value_counts(candidates).flatten())
-    template = shingles[np.lexsort((shingles, counts))][np.count_nonzero(counts < least) :]
-    ranks = pc.index_in(candidates, pa.array(template))
-    return template, found[flags(ranks.is_valid())], ranks.drop_null().to_numpy()
+    found, times = map(np.concatenate, zip(*in_parallel(counted, sets.chunks()), strict=True))
+    shingles, which = np.unique(found, return_inverse=True)
+    counts = np.bincount(which, times)
+    return np.asarray(shingles[np.lexsort((shingles, counts))][np.count_nonzero(counts < least) :])

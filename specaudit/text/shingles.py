@@ -1,12 +1,13 @@
 """Prompts as sets of three-token shingles, and the template text that many of them share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from specaudit.arrays import Hashes, Ints, Spans, kernel, offsets_of, run_starts
+from specaudit.arrays import Flags, Hashes, Ints, Spans, kernel, offsets_of
+from specaudit.spill import release, spilled
 from specaudit.text.hashing import hash_sequences, hash_texts, scrambled
 from specaudit.text.tokens import normalised, word_hashes
 
@@ -33,15 +34,23 @@ class Sets:
         return len(self.offsets) - 1
 
     @classmethod
-    def concat(cls, parts: Sequence["Sets"]) -> "Sets":
-        sizes = np.concatenate([part.sizes for part in parts])
-        return cls(np.concatenate([part.shingles for part in parts]), offsets_of(sizes))
+    def spilled(cls, parts: Iterable["Sets"]) -> "Sets":
+        """The parts end to end, on disk."""
+        sizes: list[Ints] = [np.zeros(0, np.int64)]
 
-    def keeping(self, rows: Ints) -> "Sets":
-        """Only the sets at these ascending positions."""
-        kept = np.zeros(len(self), bool)
-        kept[rows] = True
-        return Sets(self.shingles[np.repeat(kept, self.sizes)], offsets_of(self.sizes[rows]))
+        def shingles() -> Iterator[Hashes]:
+            for part in parts:
+                sizes.append(part.sizes)
+                yield part.shingles
+
+        return cls(spilled(shingles()), offsets_of(np.concatenate(sizes)))
+
+    def keeping(self, kept: Flags) -> "Sets":
+        return (
+            self
+            if kept.all()
+            else Sets(self.shingles[np.repeat(kept, self.sizes)], offsets_of(self.sizes[kept]))
+        )
 
     def without(self, dropped: Ints) -> "Sets":
         """Leave out the shingles at these ascending positions."""
@@ -52,6 +61,7 @@ class Sets:
         for first in range(0, len(self), CHUNK_SETS):
             offsets = self.offsets[first : first + CHUNK_SETS + 1]
             yield first, Sets(self.shingles[offsets[0] : offsets[-1]], offsets - offsets[0])
+            release(self.shingles)
 
     def sorted_by(self, keys: Hashes) -> Hashes:
         """48-bit keys, one per shingle of a chunk, sorted within each set and marked with its number."""
@@ -71,11 +81,28 @@ def shingle(texts: pa.Array) -> tuple[Sets, Hashes]:
     wordless = np.flatnonzero(np.diff(offsets) == 0)
     identities[wordless] = scrambled(hash_texts(raw.take(wordless)))
 
-    parts = [Sets(np.zeros(0, np.uint64), np.zeros(1, np.int64))]
-    for _, chunk in Sets(*_triples(words, offsets)).chunks():
-        marked = chunk.sorted_by(chunk.shingles)
-        parts.append(Sets(marked & _SHINGLE_MASK, chunk.offsets).without(np.flatnonzero(~run_starts(marked))))
-    return Sets.concat(parts), identities
+    return sets_of(words, offsets), identities
+
+
+def sets_of(words: Hashes, offsets: Ints) -> Sets:
+    sets = Sets(*_triples(words, offsets))
+    for _, chunk in sets.chunks():
+        chunk.shingles[:] = chunk.sorted_by(chunk.shingles)
+    return Sets(*_distinct(sets.shingles, sets.offsets))
+
+
+@kernel
+def _distinct(marked: Hashes, offsets: Ints) -> tuple[Hashes, Ints]:
+    """In place, and without the marks."""
+    bounds, used = np.zeros(len(offsets), np.int64), 0
+    for row in range(len(offsets) - 1):
+        last = ~np.uint64(0)
+        for at in range(offsets[row], offsets[row + 1]):
+            marked[used] = shingle_hash = marked[at] & _SHINGLE_MASK
+            used += shingle_hash != last
+            last = shingle_hash
+        bounds[row + 1] = used
+    return marked[:used], bounds
 
 
 @kernel
@@ -94,6 +121,25 @@ def _triples(words: Hashes, offsets: Ints) -> tuple[Hashes, Ints]:
     return shingles[:used], bounds
 
 
+class Template:
+    """Shingles to leave out of every set. The sets are large, so they are not copied without them."""
+
+    def __init__(self, shingles: Hashes | None = None) -> None:
+        given = np.zeros(0, np.uint64) if shingles is None else shingles
+        self._ranks = np.argsort(given)
+        self.sorted = given[self._ranks]
+        self.maybe = np.zeros(1 << 16, bool)
+        """By a shingle's last bits."""
+        self.maybe[given.astype(np.uint16)] = True
+
+    def find(self, shingles: Hashes) -> tuple[Ints, Ints]:
+        """The positions of those that it holds, and the place of each in the order that it was given in."""
+        suspects = np.flatnonzero(self.maybe.take(shingles.astype(np.uint16)))
+        places = np.searchsorted(self.sorted, shingles[suspects]).clip(max=len(self.sorted) - 1)
+        held = self.sorted[places] == shingles[suspects]
+        return suspects[held], self._ranks[places[held]]
+
+
 class Frequencies:
     """An upper bound on how many sets hold each shingle, from a table in which shingles share slots."""
 
@@ -101,8 +147,20 @@ class Frequencies:
         bits = min(max(len(sets.shingles).bit_length() - 1, 10), _MAX_SKETCH_BITS)
         self._slot = np.uint64((1 << bits) - 1)
         self._counts = np.zeros(1 << bits, np.uint32)
-        _count(sets.shingles, self._slot, self._counts)
+        for _, chunk in sets.chunks():
+            _count(chunk.shingles, self._slot, self._counts)
         self.highest = int(self._counts.max())
+
+    def reaching(self, least: int) -> Callable[[Hashes], Ints]:
+        """Finds the positions of the shingles that may be so frequent. A small table rules out most."""
+        busy = np.zeros(1 << 16, bool)
+        busy[np.flatnonzero(self._counts >= least) & 0xFFFF] = True
+
+        def find(shingles: Hashes) -> Ints:
+            suspects = np.flatnonzero(busy.take(shingles.view(np.int64) & (int(self._slot) & 0xFFFF)))
+            return suspects[self.of(shingles[suspects]) >= least]
+
+        return find
 
     def of(self, shingles: Hashes) -> Ints:
         return self._counts.take((shingles & self._slot).view(np.int64))

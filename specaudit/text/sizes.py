@@ -1,10 +1,10 @@
 """How long texts are in tokens without a tokenizer, and how much two texts have in common."""
 
 import numpy as np
-import pyarrow as pa
 
 from specaudit.arrays import Bytes, Floats, Ints, Spans, kernel
-from specaudit.text.shingles import shingle
+from specaudit.text.shingles import sets_of
+from specaudit.text.tokens import word_hashes
 
 
 def estimated_tokens(texts: Spans) -> Ints:
@@ -17,9 +17,9 @@ def shared_opening(one: Spans, other: Spans) -> Ints:
     return _shared_opening(*one, *other)
 
 
-def similarity(one: pa.Array, other: pa.Array) -> Floats:
+def similarity(one: Spans, other: Spans) -> Floats:
     """The Jaccard similarity of each two texts' three-token shingles."""
-    left, right = shingle(one)[0], shingle(other)[0]
+    left, right = (sets_of(*word_hashes(texts)) for texts in (one, other))
     shared = _shared(left.shingles, left.offsets, right.shingles, right.offsets)
     return shared / np.maximum(left.sizes + right.sizes - shared, 1)
 

@@ -75,11 +75,15 @@ def _find(texts: Spans) -> Ints:
     return _confirm(*texts, _scan(*texts, steps, first_match), features, sizes)
 
 
-def count_features(texts: Spans) -> Ints:
-    """Counts with a row per feature and a column per text."""
+def count_features(texts: Spans) -> tuple[Ints, tuple[Ints, Spans]]:
+    """Counts with a row per feature and a column per text; and the lines that may be sensitive, with their
+    texts.
+    """
     found, size = _find(texts), len(texts.starts)
     counts = np.bincount(found[:, 1] * size + found[:, 0], minlength=len(FEATURES) * size)
-    return counts.reshape(len(FEATURES), size)
+    suspects = found[found[:, 1] == FEATURES.index("maybe_sensitive")]
+    rows, starts, ends = _lines_around(*texts, suspects)
+    return counts.reshape(len(FEATURES), size), (rows, Spans(texts.data, starts, ends))
 
 
 def locate_feature(text: str, feature: str) -> list[tuple[int, int]]:
@@ -94,6 +98,21 @@ def locate_feature(text: str, feature: str) -> list[tuple[int, int]]:
 def lengths(texts: Spans) -> Ints:
     """Lengths in code points."""
     return _lengths(*texts)
+
+
+@kernel
+def _lines_around(data: Bytes, starts: Ints, ends: Ints, found: Ints) -> Ints:
+    lines, used, reached = np.empty((3, len(found)), np.int64), 0, starts.copy()
+    for hit in range(len(found)):
+        row, start, end = found[hit, 0], found[hit, 2], found[hit, 3]
+        if end > reached[row]:
+            while start > starts[row] and data[start - 1] != _NEWLINE:
+                start -= 1
+            while end < ends[row] and data[end] != _NEWLINE:
+                end += 1
+            lines[0, used], lines[1, used], lines[2, used], reached[row] = row, start, end, end
+            used += 1
+    return lines[:, :used]
 
 
 @kernel

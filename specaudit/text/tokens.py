@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from specaudit.arrays import Bytes, Flags, Hashes, Ints, Spans, flags, kernel
+from specaudit.arrays import Bytes, Flags, Hashes, Ints, Spans, flags, inlined, kernel
 
 SYMBOL, SPACE, LETTER, UNSPACED = range(4)
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\x{30FC}"
@@ -88,7 +88,7 @@ def edge_phrases(texts: Spans) -> tuple[Hashes, Ints]:
     return _edges(*texts, *alphabet())
 
 
-@kernel
+@inlined
 def _decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point at a position, and its size in bytes."""
     lead = np.int64(data[at])
@@ -101,7 +101,7 @@ def _decode(data: Bytes, at: int) -> tuple[int, int]:
     return point, size  # type: ignore[return-value]
 
 
-@kernel
+@inlined
 def _decode_before(data: Bytes, end: int) -> tuple[int, int]:
     at = end - 1
     while data[at] & 0xC0 == 0x80:
@@ -109,7 +109,7 @@ def _decode_before(data: Bytes, end: int) -> tuple[int, int]:
     return _decode(data, at)
 
 
-@kernel
+@inlined
 def _kind(kinds: Bytes, point: int) -> int:
     if point < _TABLE_SIZE:
         return int(kinds[point])
@@ -117,7 +117,7 @@ def _kind(kinds: Bytes, point: int) -> int:
     return UNSPACED if point < 0x40000 else LETTER if 0xE0100 <= point <= 0xE01EF else SYMBOL
 
 
-@kernel
+@inlined
 def _with_character(state: np.uint64, point: int, folded: Ints) -> np.uint64:
     for part in range(3):
         fold = folded[point, part] if point < _TABLE_SIZE else point * (part == 0)
@@ -143,7 +143,7 @@ def _words(data: Bytes, starts: Ints, ends: Ints, kinds: Bytes, folded: Ints) ->
                 hashes[np.uint64(used)] = state
                 used += (state != 0) & (not inside)
                 state = ((state ^ (state >> np.uint64(32))) + np.uint64(folded[lead, 0])) * _STEP
-                state *= np.uint64(inside)
+                state &= np.uint64(0) - np.uint64(inside)
                 at += 1
                 continue
             point, size = _decode(data, at)

@@ -13,6 +13,8 @@ import specaudit
 from simulate import clean_votes, pairs, texts, write_jsonl
 from specaudit import SpecauditError
 from specaudit.formats import framing
+from specaudit.formats.cells import Cells
+from specaudit.formats.json_cells import json_cells, object_columns
 
 ROWS = clean_votes(30)
 ROWS[3] |= {"response_a": 'Two\nlines, a "quote"; a\ttab and # C#', "response_b": "1.10"}
@@ -125,7 +127,7 @@ def test_a_table_has_one_digest_however_it_is_chunked():
         (b"{'prompt': 'x'}", "single quotes"),
         (b'{"prompt": "\\ud83d alone"}', "surrogate"),
         (b'{"prompt": "caf\xe9"}', "not UTF-8"),
-        (b'{"prompt": "a", "prompt": "b"}', "same field twice"),
+        (b'{"prompt": "a", "prompt": "b"}', "field prompt twice"),
         (b"[" * 100_000 + b"]" * 100_000, "not a JSON object"),
         (lines([ROWS[0] | {"winner": 1}]), "winner is “1”"),
         (lines([ROWS[0] | {"response_b": None}]), "response_b is missing"),
@@ -318,3 +320,29 @@ def test_json_keyed_by_column_says_how_to_save_it(read):
 def test_wrong_kinds_of_argument_get_a_hint(options):
     with pytest.raises(SpecauditError, match="Pass"):
         specaudit.audit(**options)
+
+
+PLAIN = st.text(st.characters(codec="utf-8"), max_size=6) | st.sampled_from(["2024-01-01", "NaN", "[1]", "1"])
+ODD = st.integers(-(2**70), 2**70) | st.booleans() | st.none() | st.floats(allow_nan=False) | st.lists(PLAIN)
+
+
+@given(
+    st.lists(
+        st.fixed_dictionaries({"Text": PLAIN, "number": st.integers(), "flag": st.booleans()})
+        | st.dictionaries(st.sampled_from(["Text", "text", "number", "flag"]), PLAIN | ODD),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_the_quick_reading_of_regular_json_gives_the_cells_of_the_general_one(rows):
+    [block] = framing.frames(io.BytesIO(lines(rows)), None, "rows")
+    general = Cells(block.lines)
+    general.columns = object_columns(framing.as_text(block.binary())[0], general)
+
+    def content(cells):
+        return cells.accepted.tolist(), {
+            name: (column.values.to_pylist(), column.nested.tolist(), column.present.tolist())
+            for name, column in cells.columns.items()
+        }
+
+    assert content(json_cells(block)) == content(general)

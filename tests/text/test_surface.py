@@ -28,7 +28,7 @@ from specaudit.text.tokens import trimmed
 )
 def test_what_is_counted_is_what_is_highlighted(feature, text, expected):
     assert [text[start:end] for start, end in surface.locate_feature(text, feature)] == expected
-    counts = surface.count_features(Spans.of(pa.array([text])))
+    counts, _ = surface.count_features(Spans.of(pa.array([text])))
     assert counts[surface.FEATURES.index(feature), 0] == len(expected)
 
 
@@ -37,7 +37,7 @@ def test_what_is_counted_is_what_is_highlighted(feature, text, expected):
 )
 def test_counts_equal_regular_expressions_however_texts_are_batched(texts):
     counts = dict(
-        zip(surface.FEATURES, surface.count_features(Spans.of(pa.array(texts, pa.string()))), strict=True)
+        zip(surface.FEATURES, surface.count_features(Spans.of(pa.array(texts, pa.string())))[0], strict=True)
     )
     patterns = {"headings": r"(?m)^#{1,6} ", "apologies": r"(?<![a-z])sorry(?![a-z])", "emoji": "😀"}
     for feature, pattern in patterns.items():

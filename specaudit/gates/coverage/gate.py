@@ -97,7 +97,7 @@ def _measure(context: Context, parameters: Parameters) -> Measurement:
     named = list(_columns(context, list(targets)))
     replies, clusters = context.once(read_replies), context.once(prompt_clusters)
     tokens = replies.prompts["tokens"].astype(np.int64) + replies.counts["tokens"].sum(axis=0)
-    longest = replies.prompts["tokens"] + replies.counts["tokens"].max(axis=0)
+    longest = replies.prompts["tokens"].astype(np.int32) + replies.counts["tokens"].max(axis=0)
     length = Labels(np.searchsorted(list(LENGTHS.values()), longest, "right") - 1, list(LENGTHS))
     caption = "Prompt and longer reply: medium from 256 tokens, long from 1,024, very long from 4,096."
     columns = [*named, ("length", length, caption)]

@@ -19,7 +19,7 @@ def detected(context: Context, wanted: Flags, *, sample: bool) -> Labels:
 
     table = context.dataset.comparisons
     rows = np.flatnonzero(wanted)
-    if sample and len(prompts := np.unique(table.prompt[rows])) > SAMPLE:
+    if sample and len(prompts := np.flatnonzero(np.bincount(table.prompt[rows]))) > SAMPLE:
         rows = rows[table.prompt[rows] < prompts[SAMPLE]]
     prompt, firsts = number(table.prompt[rows])
 

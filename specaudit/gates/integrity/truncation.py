@@ -30,7 +30,7 @@ def truncation_readings(context: Context, units: Units, most: int, tokenizer: st
         )
     else:
         replies = context.once(read_replies)
-        room = most - replies.prompts["tokens"]
+        room = most - replies.prompts["tokens"].astype(np.int64)
         identical, empty = (room > 0) & (replies.shared_tokens >= room) & (table.a != table.b), room <= 0
         measures = [
             replace(

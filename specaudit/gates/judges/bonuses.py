@@ -54,7 +54,7 @@ class Bonuses:
         self._verdicts, self._wins, self._prompts = verdicts, as_signs(verdicts.outcome), table.prompt[pair]
         self._terms: list[Ints | Floats] = [
             as_signs(verdicts.first),
-            np.subtract(*np.log2(np.maximum(length, 1))),
+            np.subtract(*np.log2(np.maximum(length, 1), dtype=float)),
             _own(verdicts),
         ]
         self._probe = ((table.details.number("padded_a") == 1) | (table.details.number("padded_b") == 1))[

@@ -100,7 +100,7 @@ def _measure(context: Context, parameters: Parameters) -> Measurement:
 
     def across(witness: Ints) -> Ints:
         """For each comparison, one in another split that has its prompt's witness."""
-        other = np.append(prompts.first, -1)[witness[prompts.of]]
+        other = np.append(prompts.first, -1).astype(np.int32)[witness[prompts.of]]
         return np.where((other >= 0) & (split[other] == split), equal[other], other)
 
     def matched(measure: Measure, partner: Ints, among: Flags | bool, detail: str = "") -> Reading:

@@ -1,12 +1,12 @@
 """The distinct prompts of a dataset, and which of them match across splits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from specaudit.arrays import Hashes, Ints, Spans, number, offsets_of
+from specaudit.arrays import Flags, Hashes, Ints, Numbering, Spans, number
 from specaudit.store.dataset import Dataset
 from specaudit.text.hashing import hash_texts
 from specaudit.text.shingles import Sets, shingle
@@ -38,16 +38,14 @@ def read_prompts(dataset: Dataset, tick: Callable[[float], None]) -> Prompts:
         return *shingle(asked), hash_texts(Spans.of(asked))
 
     same_context, firsts = number(table.prompt)
-    parts = dataset.rows.scan(table.row[firsts], visit, tick)
-    wording = np.concatenate([part[2] for part in parts])
-    distinct, kept = number(np.concatenate([part[1] for part in parts]))
+    numbering, found = Numbering(len(firsts)), list[tuple[Ints, Flags, Hashes]]()
 
-    # Each part is released as it is copied, so the shingles are never in memory twice.
-    sizes = np.concatenate([part[0].sizes for part in parts])
-    offsets, bounds = offsets_of(sizes[kept]), offsets_of(np.array([len(part[0]) for part in parts]))
-    shingles, cuts = np.empty(offsets[-1], np.uint64), np.searchsorted(kept, bounds)
-    while parts:
-        sets, at = parts.pop()[0], len(parts)
-        own = kept[cuts[at] : cuts[at + 1]] - bounds[at]
-        shingles[offsets[cuts[at]] : offsets[cuts[at + 1]]] = sets.keeping(own).shingles
-    return Prompts(Sets(shingles, offsets), firsts[kept], distinct[same_context], wording[same_context])
+    def distinct_sets() -> Iterator[Sets]:
+        for sets, identities, wording in dataset.rows.stream(table.row[firsts], visit, tick):
+            codes, new = numbering.add(identities)
+            found.append((codes, np.bincount(new, minlength=len(codes)) > 0, wording))
+            yield sets.keeping(found[-1][1])
+
+    sets = Sets.spilled(distinct_sets())
+    distinct, is_new, wording = map(np.concatenate, zip(*found, strict=True))
+    return Prompts(sets, firsts[is_new], distinct[same_context], wording[same_context])

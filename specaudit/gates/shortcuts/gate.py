@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from pydantic import Field
@@ -69,31 +70,28 @@ def _measure(context: Context, parameters: Parameters) -> Measurement:
         reason = "No comparison has a winner. Collect labels that prefer one reply."
         return Measurement(status="no_evidence", reason=reason)
     replies = context.once(read_replies)
-    a, b = np.stack([replies.counts[name] for name in STYLE], axis=1)
-    guesses = dict(zip(STYLE, (a > b).astype(np.int8) - (a < b), strict=True))
+    counts = [replies.counts[name] for name in STYLE]
+    guesses = {name: (a > b).astype(np.int8) - (a < b) for name, (a, b) in zip(STYLE, counts, strict=True)}
     labels = _Scorer(dataset, context.once(comparison_units), guesses["length"])
     # A prompt's fold depends on its text alone, so adding or dropping rows moves no other prompt.
     seeded = combined(table.prompt_identity, np.full(len(table), context.seed))
     folds = (seeded % np.uint64(parameters.folds)).astype(np.int8)
     phrases = learn_phrases(
-        replies.phrases, labels.wins, table.prompt, folds, parameters.folds, parameters.phrases
+        replies.phrase, labels.wins, table.prompt, folds, parameters.folds, parameters.phrases
     )
     context.tick(0.7)
 
-    gaps = [
-        np.log1p(one, dtype=np.float32) - np.log1p(other, dtype=np.float32)
-        for one, other in zip(a, b, strict=True)
-    ]
-    fixed = [*gaps, guesses["length"]]
+    signs = [guesses["length"], *(phrase.side for phrase in phrases)]
+    gaps = (np.subtract(*np.log1p(both, dtype=np.float32)) for both in counts)
     margins = out_of_fold(
-        Differences.of([*fixed, *(phrase.side for phrase in phrases)]),
+        Differences.of(chain(gaps, signs), sum(one != 0 for one in (*guesses.values(), *signs))),
         labels.wins,
         folds,
-        lambda fold: [True] * len(fixed) + [phrase.chosen_by[fold] for phrase in phrases],
+        lambda fold: [True] * (len(counts) + 1) + [phrase.chosen_by[fold] for phrase in phrases],
         lambda done: context.tick(0.7 + 0.2 * done),
     )
     # Where a model has no opinion it tosses a coin, which depends on the texts and not on their order.
-    coin = np.where(combined(table.a, seeded) < combined(table.b, seeded), 1, -1)
+    coin = 2 * (combined(table.a, seeded) < combined(table.b, seeded)).astype(np.int8) - 1
     return Measurement(
         [
             labels.reading(measures.LONGER_WINS, guesses["length"], marker("length")),

@@ -4,13 +4,14 @@ No list names them. Each fold chooses phrases from the other folds alone, and a 
 only on the folds that chose it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from specaudit.arrays import Flags, Hashes, Ints, Spans, run_starts
+from specaudit.arrays import Flags, Hashes, Ints, Spans, narrowed, run_starts
 from specaudit.text.tokens import EDGE_TOKENS, edge_phrases, trimmed
 from specaudit.work import in_parallel
 
@@ -51,14 +52,18 @@ class Phrase:
 
 
 def learn_phrases(
-    edges: Hashes, wins: Ints, prompts: Ints, folds: Ints, fold_count: int, most: int
+    edges: Callable[[int], Hashes], wins: Ints, prompts: Ints, folds: Ints, fold_count: int, most: int
 ) -> list[Phrase]:
-    def count(slot: int) -> tuple[Hashes, Ints]:
-        return _count(edges[0, slot], edges[1, slot], wins, folds, fold_count)
+    """`edges` gives the phrases of A and of B in one slot."""
 
-    counted = list(in_parallel(count, range(edges.shape[1])))
-    slots = np.repeat(np.arange(len(counted)), [len(identities) for identities, _ in counted])
-    identities, counts = (np.concatenate(column) for column in zip(*counted, strict=True))
+    def count(slot: int) -> tuple[Hashes, Ints, Ints]:
+        a, b = edges(slot)
+        return _count(a, b, wins, folds, fold_count)
+
+    counted = list(in_parallel(count, range(2 * EDGE_TOKENS)))
+    slots = np.repeat(np.arange(len(counted)), [len(identities) for identities, _, _ in counted])
+    identities, counts = (np.concatenate(column) for column in list(zip(*counted, strict=True))[:2])
+    starts = np.searchsorted(slots, slots)
     found: dict[int, Phrase] = {}
     applies: dict[int, Ints] = {}
     for fold in range(fold_count):
@@ -71,7 +76,7 @@ def learn_phrases(
         chosen = 0
         for at in eligible[np.argsort(-score[eligible], kind="stable")][: _SHORTLIST_FACTOR * most].tolist():
             if at not in found:
-                has = edges[:, slots[at]] == identities[at]
+                has = counted[slots[at]][2] == at - starts[at]
                 side = has[0].astype(np.int8) - has[1]
                 found[at] = Phrase(int(slots[at]), identities[at], side, np.zeros(fold_count, bool))
                 applies[at] = np.flatnonzero(side * wins)
@@ -86,16 +91,16 @@ def learn_phrases(
     return [phrase for phrase in found.values() if phrase.chosen_by.any()]
 
 
-def _count(a: Hashes, b: Hashes, wins: Ints, folds: Ints, fold_count: int) -> tuple[Hashes, Ints]:
-    """The phrases that recur, and for each its wins and losses in each fold."""
+def _count(a: Hashes, b: Hashes, wins: Ints, folds: Ints, fold_count: int) -> tuple[Hashes, Ints, Ints]:
+    """The phrases that recur; for each its wins and losses in each fold; and which of them A and B have."""
     rows = np.flatnonzero((a != b) & (wins != 0))
-    a_won, a, b = wins[rows] > 0, a[rows], b[rows]
-    both = np.concatenate([np.where(a_won, a, b), np.where(a_won, b, a)])
-    ordered = np.sort(both)
+    (ordered := np.concatenate([a[rows], b[rows]])).sort()
     reach = MIN_PROMPTS - 1
     recurring = ordered[reach:][ordered[reach:] == ordered[:-reach]]
     recurring = recurring[run_starts(recurring) & (recurring != 0)]
-    phrase = pc.index_in(pa.array(both), pa.array(recurring)).fill_null(len(recurring)).to_numpy()
-    cells = (phrase * fold_count + np.tile(folds[rows], 2)) * 2 + np.repeat([0, 1], len(rows))
-    counts = np.bincount(cells, minlength=(len(recurring) + 1) * fold_count * 2)
-    return recurring, counts.reshape(-1, fold_count, 2)[:-1]
+    has = np.array(
+        [pc.index_in(pa.array(one), pa.array(recurring)).fill_null(len(recurring)) for one in (a, b)]
+    )
+    cells = (has[:, rows] * fold_count + folds[rows]) * 2 + (wins[rows] == [[-1], [1]])
+    counts = np.bincount(cells.ravel(), minlength=(len(recurring) + 1) * fold_count * 2)
+    return recurring, counts.reshape(-1, fold_count, 2)[:-1], narrowed(has)

@@ -1,0 +1,39 @@
+"""Arrays that are too large to keep in memory, in a file with no name, which the system removes."""
+
+import mmap
+import tempfile
+from collections.abc import Iterable
+
+import numpy as np
+
+from specaudit.arrays import Hashes
+from specaudit.errors import SpecauditError
+
+
+def no_room(error: OSError) -> SpecauditError:
+    return SpecauditError(
+        f"cannot keep a working copy here: {error.strerror}",
+        place=tempfile.gettempdir(),
+        hint="It needs about as much room as the data. Free some, or set TMPDIR to a larger disk.",
+    )
+
+
+def spilled(parts: Iterable[Hashes]) -> Hashes:
+    """The parts end to end, read-only."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            file.writelines(np.ascontiguousarray(part).data for part in parts)
+            file.flush()
+            return np.frombuffer(
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b"", np.uint64
+            )
+    except OSError as error:
+        raise no_room(error) from error
+
+
+def release(array: Hashes) -> None:
+    """Give back the memory that reading a spilled array has taken. It can still be read."""
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    if isinstance(mapped := getattr(array.base, "obj", None), mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        mapped.madvise(mmap.MADV_DONTNEED)
