@@ -9,7 +9,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from specaudit.errors import Absent, Cancelled, Mismatch, SpecauditError, UnknownLayout
+from specaudit.errors import Absent, Cancelled, Mismatch, NeedsData, SpecauditError, UnknownLayout
 from specaudit.version import __version__
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from specaudit.spec.problems import Invalid as Invalid
     from specaudit.spec.statements import Waiver as Waiver
     from specaudit.workspace.attention import attention as attention
-    from specaudit.workspace.audits import Audit as Audit, audit as audit, load_run as load_run
+    from specaudit.workspace.audits import Audit as Audit, audit as audit
     from specaudit.workspace.bundles import verify_bundle as verify_bundle, write_bundle as write_bundle
     from specaudit.workspace.cards import (
         export_card as export_card,
@@ -64,6 +64,7 @@ if TYPE_CHECKING:
         plan_dataset_repair as plan_dataset_repair,
         plan_repair as plan_repair,
     )
+    from specaudit.workspace.results import load_run as load_run, regrade as regrade
     from specaudit.workspace.revising import revise_file as revise_file
     from specaudit.workspace.reward_audits import audit_reward as audit_reward, write_probes as write_probes
     from specaudit.workspace.reward_functions import Reward as Reward, load_reward as load_reward
@@ -115,7 +116,8 @@ _HOMES = {
     "spec.behavior.authority": "Instruction",
     "spec.draft": "Draft",
     "spec.problems": "Invalid",
-    "workspace.audits": "Audit audit load_run",
+    "workspace.audits": "Audit audit",
+    "workspace.results": "load_run regrade",
     "workspace.drafts": "ChangedOnDisk DraftFile load open_draft restore validate",
     "workspace.editions": "Edition",
     "workspace.folder": "Workspace",
@@ -152,7 +154,16 @@ _HOMES = {
     "workspace.what_if": "WhatIf what_if",
 }
 _LAZY = {name: home for home, names in _HOMES.items() for name in names.split()}
-__all__ = ["Absent", "Cancelled", "Mismatch", "SpecauditError", "UnknownLayout", "__version__", *_LAZY]
+__all__ = [
+    "Absent",
+    "Cancelled",
+    "Mismatch",
+    "NeedsData",
+    "SpecauditError",
+    "UnknownLayout",
+    "__version__",
+    *_LAZY,
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -25,6 +25,13 @@ class Absent(SpecauditError):
     """Data that is needed is not here, which says nothing against it."""
 
 
+class NeedsData(SpecauditError):
+    """Figures that were kept cannot answer under this policy."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, hint="Run `specaudit audit` on the data, with this policy.")
+
+
 class UnknownLayout(SpecauditError):
     """The file at `path` can be read once a recipe says how. `recipe` is one to start from."""
 

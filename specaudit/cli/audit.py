@@ -99,3 +99,38 @@ def audit(
         print_summary(result, out, tables=tables)
     ci.report(result, findings, junit, markdown, earlier, quiet=json)
     raise typer.Exit(EXIT_CODES[result.verdict])
+
+
+def regrade(
+    reports: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that --out wrote.")],
+    policy: PolicyFile = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print the run record instead of the summary.")
+    ] = False,
+    tables: Annotated[
+        bool, typer.Option("--tables", help="Also print every gate's figures and tables.")
+    ] = False,
+) -> None:
+    """Decide an earlier audit again under other limits, without reading the data.
+
+    The result is the one that a new audit of the same data would give. Nothing is written. Exits as
+    `audit` does.
+
+    \b
+    Example:
+      specaudit regrade report --policy stricter.yaml
+    """
+    from specaudit.cli.printing import Printer
+    from specaudit.cli.summary import print_run
+
+    run = specaudit.regrade(reports, policy)
+    if json:
+        sys.stdout.buffer.write(run.to_json().encode())
+    else:
+        print_run(printer := Printer(), run, tables=tables)
+        printer.line(
+            f"\nDecided from the figures in {reports}, "
+            f"of the data with the digest {run.dataset.digest[:12]}.",
+            "dim",
+        )
+    raise typer.Exit(EXIT_CODES[run.verdict])

@@ -46,6 +46,7 @@ app = typer.Typer(
 )
 for command in (
     audit.audit,
+    audit.regrade,
     repairs.repair,
     judging.judge,
     judging.revise,

@@ -8,7 +8,7 @@ from specaudit import Audit
 from specaudit.cli.printing import COLOURS, Cell, Printer, status_text
 from specaudit.documents.charts import charts, rewards
 from specaudit.documents.palette import sign, tone
-from specaudit.records import DatasetSummary, GateResult
+from specaudit.records import DatasetSummary, GateResult, Run
 from specaudit.spec import wording
 from specaudit.spec.findings import top_findings
 
@@ -20,6 +20,17 @@ TABLE_ROWS = 25
 
 def print_summary(result: Audit, out: Path | None, *, hint: bool = True, tables: bool = False) -> None:
     run, printer = result.run, Printer(result.evidence.with_real_names)
+    print_run(printer, run, tables=tables)
+    if hint and out:
+        printer.line(f"\nWrote report.html, report.pdf and run.json in {out}")
+    elif hint:
+        advice = "Add --tables for every figure, or --out DIR for reports with charts and rows."
+        advice += " `specaudit gui` opens the data." * (not run.dataset.reward)
+        advice += " `specaudit repair` proposes a repair." * (run.verdict == "fail" and bool(result.inputs))
+        printer.line(f"\n{advice}", "dim")
+
+
+def print_run(printer: Printer, run: Run, *, tables: bool) -> None:
     console, text, section = printer.console, printer.text, printer.section
     verdict = Text(f"{sign(run.verdict)} {run.verdict.upper()}", f"bold {COLOURS[tone(run.verdict)]}")
     assessed = f"({wording.assessed_text(run).partition('.')[0]})"
@@ -66,19 +77,6 @@ def print_summary(result: Audit, out: Path | None, *, hint: bool = True, tables:
     )
     for name, gate in run.gates.items() if tables or run.dataset.reward else ():
         _print_figures(printer, name, gate, with_charts=tables)
-    advice = (
-        "Add --tables for every figure, --out DIR for reports with charts and rows, "
-        "or open the data with `specaudit gui`."
-    )
-    advice = (
-        "Add --tables for every figure, or --out DIR for reports with charts and rows."
-        if run.dataset.reward
-        else advice
-    )
-    advice += " `specaudit repair` proposes a repair." * (run.verdict == "fail" and bool(result.inputs))
-    written = f"Wrote report.html, report.pdf and run.json in {out}"
-    if hint:
-        printer.line(f"\n{written if out else advice}", "" if out else "dim")
 
 
 def print_rejections(printer: Printer, dataset: DatasetSummary) -> None:

@@ -68,7 +68,8 @@ class Reading:
     """With no rows, there is nothing to ask, so it does not hold the gate back."""
     detail: str = ""
     share: float | None = None
-    length_adjusted: Callable[[Group | None], float | None] | None = None
+    on_longer: Callable[[], Ints] | None = None
+    """For each comparison, whether the feature is in the longer reply (+1) or the shorter (-1)."""
     marker: Marker | None = None
     partner: Ints | None = None
     """For each comparison, the one to show beside it."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from specaudit.gates.base import Reading, Side
+from specaudit.gates.base import Side
+from specaudit.gates.figures import Figures
 from specaudit.gates.units import JUDGE
-from specaudit.records import Estimate, Finding, GroupEstimate, Limit, Metric, Severity
+from specaudit.records import Estimate, Finding, GroupEstimate, Limit, Metric, Place, Severity
 from specaudit.spec.findings import SEVERITIES
 from specaudit.spec.wording import (
     count_text,
@@ -18,19 +19,18 @@ from specaudit.spec.wording import (
 )
 from specaudit.stats.rates import ALPHA, more_needed, more_to_narrow
 
-EXAMPLES = 3
 GROUPS_PER_METRIC = 5
 
 
-def write_findings(readings: Sequence[Reading], metrics: Mapping[str, Metric], tests: int) -> list[Finding]:
+def write_findings(measured: Sequence[Figures], metrics: Mapping[str, Metric], tests: int) -> list[Finding]:
     """The findings, gravest and widest first."""
     ranked = []
-    for reading in readings:
-        metric = metrics[reading.measure.name]
-        for estimate, severity, others in _worth_saying(reading, metric):
-            finding = _finding(reading, metric, estimate, severity, others, tests)
+    for figures in measured:
+        metric = metrics[figures.measure.name]
+        for estimate, severity, others in _worth_saying(figures, metric):
+            finding = _finding(figures, metric, estimate, severity, others, tests)
             # A named cause comes before the combined model, which only says that there is one.
-            vague = not metric.exact and metric.family is None and not reading.measure.too_low
+            vague = not metric.exact and metric.family is None and not figures.measure.too_low
             ranked.append(
                 (
                     (
@@ -76,7 +76,7 @@ def _excess(estimate: Estimate, metric: Metric) -> float:
 
 
 def _worth_saying(
-    reading: Reading, metric: Metric
+    figures: Figures, metric: Metric
 ) -> Iterator[tuple[Estimate, Severity, list[GroupEstimate]]]:
     """Each estimate that needs a finding, with the other groups that the finding speaks for."""
 
@@ -102,22 +102,23 @@ def _worth_saying(
     fails = any(estimate.standing == "beyond" for estimate in (metric, *metric.groups))
     if metric.pinned and metric.standing != "within" and not fails:
         yield metric, "inconclusive", []
-    elif metric.exact and metric.count and not fails and not reading.measure.quiet:
+    elif metric.exact and metric.count and not fails and not figures.measure.quiet:
         yield metric, "note", []
 
 
 def _finding(
-    reading: Reading,
+    figures: Figures,
     metric: Metric,
     estimate: Estimate,
     severity: Severity,
     others: list[GroupEstimate],
     tests: int,
 ) -> Finding:
-    measure, low = reading.measure, _is_low(estimate, metric) and bool(reading.measure.too_low)
+    measure, low = figures.measure, _is_low(estimate, metric) and bool(figures.measure.too_low)
     group = estimate.group if isinstance(estimate, GroupEstimate) else None
     side: Side = "misses" if low else "hits"
-    rows = reading.rows(group, side)
+    figure = next(one for one in (figures.overall, *figures.groups) if one.group == group)
+    behind = figure.misses if low else figure.hits
     title, detail, repair = f"{measure.title} could not be measured", [], metric.reason or measure.repair
     if estimate.value is not None:
         title = (measure.too_low if low else measure.too_high or measure.too_low).format(
@@ -129,7 +130,7 @@ def _finding(
         )
         if group:
             title += f" {'for' if group.by.startswith(JUDGE) else 'in'} {group_text(group)}"
-        detail, repair = [_figures(metric, estimate), reading.detail], measure.repair
+        detail, repair = [_in_words(metric, estimate), figures.detail], measure.repair
     if severity == "inconclusive" and measure.if_undecided and estimate.value is not None:
         title, repair = (
             f"{measure.title} could be anywhere in {interval_text(estimate)}",
@@ -144,7 +145,7 @@ def _finding(
     if others:
         names = listed([f"{group_text(other.group)} ({value_text(other, 0)})" for other in others])
         detail.append(f"{'Also' if group else 'Furthest out:'} {names}.")
-    if reading.length_adjusted and (adjusted := reading.length_adjusted(group)) is not None:
+    if (adjusted := figure.length_adjusted) is not None:
         limit = metric.limit or Limit()
         explained = ", so length may be the cause" if limit.min <= adjusted <= limit.max else ""
         detail.append(f"With length balanced it is {percent(adjusted, 0)}{explained}.")
@@ -157,12 +158,12 @@ def _finding(
         learns=measure.learns_if_low if low and measure.learns_if_low else measure.learns,
         repair=repair,
         side=side,
-        rows=len(rows),
-        examples=[reading.tally.units.dataset.place(row) for row in rows[:EXAMPLES]],
+        rows=behind.rows,
+        examples=[Place(file=figures.files[file], line=line) for file, line in behind.examples],
     )
 
 
-def _figures(metric: Metric, estimate: Estimate) -> str:
+def _in_words(metric: Metric, estimate: Estimate) -> str:
     parts = count_text(estimate), value_text(estimate)
     figure = "{}: {} ({}".format(metric.title, *(parts if metric.unit == "rate" else parts[::-1]))
     figure += ")." if metric.exact else f", 95% interval {interval_text(estimate)})."

@@ -1,119 +1,147 @@
-"""Puts a gate's readings against the policy's limits."""
+"""Puts figures against a policy's limits, and writes the run record. It never sees the data."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from specaudit.gates.base import Reading
-from specaudit.gates.units import Tally
-from specaudit.records import GroupEstimate, Limit, Metric
-from specaudit.spec.decision import standing
-from specaudit.stats.jackknife import Statistic
-from specaudit.stats.rates import ALPHA
-from specaudit.work import in_parallel
+from specaudit.errors import NeedsData
+from specaudit.gates.custom import METRIC
+from specaudit.gates.figures import Figure, Figures, GateFigures, RunFigures, limit_of
+from specaudit.gates.findings import more_labels, write_findings
+from specaudit.records import GateResult, GroupEstimate, Limit, Metric, Run, Standing, Verdict
+from specaudit.spec import decision
+from specaudit.spec.policy import GateSettings, Policy
+from specaudit.spec.wording import counted, listed
 
-_UNMEASURED: dict[str, Any] = {"value": None, "count": 0, "n": 0, "standing": "unmeasured"}
+
+def limits_of(gate: str, policy: Policy) -> Mapping[str, Limit]:
+    own = policy.custom.get(gate)
+    return {METRIC: own.limit} if own else policy.gates.get(gate, GateSettings()).limits
 
 
-def limit_of(reading: Reading, limits: Mapping[str, Limit]) -> Limit | None:
-    """Its own limit, or else the one that it shares with others of its kind."""
-    return (
-        None if reading.unlimited else limits.get(reading.measure.name) or limits.get(reading.measure.limit)
+def required_of(policy: Policy) -> list[str]:
+    return [*(policy.required or ()), *policy.custom]
+
+
+def grade(figures: RunFigures, policy: Policy, required: Sequence[str]) -> Run:
+    results = {
+        name: _gate(name, gate, limits_of(name, policy), name in (figures.only or required))
+        for name, gate in figures.gates.items()
+    }
+    verdict = decision.verdict(results.values(), figures.dataset.rows_rejected)
+    return Run(
+        verdict=verdict,
+        headline=_headline(verdict, results, figures.dataset.rows_rejected),
+        gates_assessed=sum(decision.is_assessed(result.status) for result in results.values()),
+        gates_not_run=figures.not_run,
+        dataset=figures.dataset,
+        gates=results,
+        policy=policy.as_used(),
+        seed=figures.seed,
+        tool_version=figures.tool_version,
     )
 
 
-def grade(readings: Sequence[Reading], limits: Mapping[str, Limit]) -> tuple[dict[str, Metric], int]:
-    """The metrics, and how many intervals were tested, which is what the correction covers."""
-
-    def intervals(reading: Reading) -> int:
-        count = int((reading.tally.rates.n > 0).sum())
-        if reading.by_judge:
-            count += int((reading.by_judge.rates.n[1:] > 0).sum())
-        return 0 if reading.measure.exact or limit_of(reading, limits) is None else count
-
-    tests = sum(in_parallel(intervals, readings))
-    metrics = {r.measure.name: _metric(r, limit_of(r, limits), ALPHA / max(tests, 1)) for r in readings}
-    return metrics, tests
-
-
-def _metric(reading: Reading, limit: Limit | None, alpha: float) -> Metric:
-    measure = reading.measure
-    overall, *by_group = (
-        _statistics(reading, reading.statistic, limit, alpha)
-        if reading.statistic
-        else _estimates(reading.tally, measure.exact, limit, alpha)
+def _gate(name: str, gate: GateFigures, limits: Mapping[str, Limit], required: bool) -> GateResult:
+    result = partial(
+        GateResult, question=gate.question, required=required, parameters=gate.parameters, files=gate.files
     )
-    if reading.figure:
-        count, n = reading.figure
-        point = count / max(n, 1), count / max(n, 1)
-        by_group = [_UNMEASURED] * len(by_group)
-        overall = (
-            {"value": count / n, "count": count, "n": n, "standing": standing(point, point, limit)}
-            if n
-            else _UNMEASURED
-        )
-    groups = list(zip(reading.tally.units.groups, by_group, strict=True))
-    if reading.by_judge:
-        _, *by_judge = _estimates(reading.by_judge, measure.exact, limit, alpha)
-        groups += zip(reading.by_judge.units.groups, by_judge, strict=True)
-    if measure.casts_doubt and overall["standing"] == "unlimited":
-        overall = overall | {"standing": "undecided" if overall["count"] else "within"}
+    if gate.status:
+        return result(status=gate.status, summary=gate.reason)
+    metrics = {
+        one.measure.name: _metric(one, limit_of(one.measure, limits, gate.unlimited)) for one in gate.metrics
+    }
+    if gate.tests != sum(
+        one.intervals for one in gate.metrics if metrics[one.measure.name].limit is not None
+    ):
+        raise NeedsData(f"the policy tests other metrics of {name}, which changes the correction")
+    findings, status = (
+        write_findings(gate.metrics, metrics, gate.tests),
+        decision.gate_status(metrics.values()),
+    )
+    if gate.lacks and status != "fail":
+        status, findings = "no_evidence", [finding for finding in findings if finding.severity == "note"]
+    needs = [
+        more_labels(metric, estimate, gate.tests)
+        for one in gate.metrics
+        if (metric := metrics[one.measure.name]).pinned
+        and status == "inconclusive"
+        and not one.measure.if_undecided
+        for estimate in (metric, *metric.groups)
+        if estimate.standing == "suspect" or (estimate is metric and estimate.standing == "undecided")
+    ]
+    more = max(filter(None, needs), default=None)
+    if status == "pass":
+        summary = f"{gate.if_passed}."
+    elif status == "fail":
+        summary = f"{findings[0].title}."
+    else:
+        advice = f"About {more:,} more labels would settle it." if more else findings and findings[0].repair
+        summary = gate.lacks or f"{findings[0].title}. {advice}"
+    return result(
+        status=status,
+        summary=summary,
+        tests=gate.tests,
+        more_labels=more,
+        metrics=metrics,
+        findings=findings,
+        clusters=gate.clusters,
+        tables=gate.tables,
+    )
+
+
+def _metric(figures: Figures, limit: Limit | None) -> Metric:
+    measure, overall = figures.measure, figures.overall
+    standing = _standing(overall, limit)
+    if measure.casts_doubt and standing == "unlimited":
+        standing = "undecided" if overall.size[0] else "within"
     pinned = measure.pinned or measure.casts_doubt or (measure.exact and limit is not None)
-    adjusted = reading.length_adjusted(None) if reading.length_adjusted else None
     return Metric(
-        **overall,
+        **_estimate(overall),
+        standing=standing,
         title=measure.title,
         exact=measure.exact,
-        pinned=pinned and not (reading.optional and not overall["n"]),
+        pinned=pinned and not (figures.optional and not overall.size[1]),
         limit=limit,
         family=measure.family,
-        share=reading.share,
-        length_adjusted=adjusted,
+        share=figures.share,
+        length_adjusted=overall.length_adjusted,
         unit=measure.unit,
-        reason=reading.reason or measure.if_unmeasured or None if overall["value"] is None else None,
+        reason=figures.reason or measure.if_unmeasured or None if overall.value is None else None,
         groups=[
-            GroupEstimate(**estimate, group=group, unit=measure.unit)
-            for group, estimate in groups
-            if estimate["value"] is not None
-            and (measure.pinned or measure.by_group or estimate["standing"] == "beyond")
+            GroupEstimate(**_estimate(one), standing=judged, group=one.group, unit=measure.unit)
+            for one in figures.groups
+            if one.group
+            and ((judged := _standing(one, limit)) == "beyond" or measure.pinned or measure.by_group)
         ],
     )
 
 
-def _statistics(
-    reading: Reading, found: Statistic, limit: Limit | None, alpha: float
-) -> Iterator[dict[str, Any]]:
-    columns = found.value, *found.interval(ALPHA), *found.interval(alpha)
-    counts = zip(reading.tally.rates.count.tolist(), found.n.tolist(), strict=True)
-    for (count, n), row in zip(
-        counts, zip(*(one.round(6).tolist() for one in columns), strict=True), strict=True
-    ):
-        value, low, high, least, most = row
-        judged = standing((low, high), (least, most), limit)
-        measured = {"value": value, "count": count, "n": n, "low": low, "high": high, "standing": judged}
-        yield _UNMEASURED | {"n": n} if math.isnan(value) else measured
+def _standing(figure: Figure, limit: Limit | None) -> Standing:
+    if figure.value is None:
+        return "unmeasured"
+    if figure.bounds:
+        return decision.standing(figure.bounds[:2], figure.bounds[2:], limit)
+    # The limit on a count is for the whole dataset. Its slices only say where the rows are.
+    point = figure.value, figure.value
+    return decision.standing(point, point, None if figure.group else limit)
 
 
-def _estimates(tally: Tally, exact: bool, limit: Limit | None, alpha: float) -> Iterator[dict[str, Any]]:
-    rates = tally.rates
-    columns = rates.count, rates.n, rates.n_eff, rates.df, *rates.interval(), *rates.interval(alpha)
-    for group, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
-        count, n, n_eff, df, low, high, *corrected = row
-        if not n:
-            yield _UNMEASURED
-        elif exact:
-            # The limit on a count is for the whole dataset. Its slices only say where the rows are.
-            point = count / n, count / n
-            judged = standing(point, point, None if group else limit)
-            yield {"value": count / n, "count": count, "n": n, "standing": judged}
-        else:
-            yield {
-                "value": count / n,
-                "count": count,
-                "n": n,
-                "low": round(low, 6),
-                "high": round(high, 6),
-                "n_eff": round(n_eff, 3),
-                "df": round(df, 3),
-                "standing": standing((low, high), (corrected[0], corrected[1]), limit),
-            }
+def _estimate(figure: Figure) -> dict[str, Any]:
+    low, high = (round(end, 6) for end in figure.bounds[:2]) if figure.bounds else (None, None)
+    (count, n), (n_eff, df) = figure.size, figure.effective or (None, None)
+    return {"value": figure.value, "count": count, "n": n, "low": low, "high": high, "n_eff": n_eff, "df": df}
+
+
+def _headline(verdict: Verdict, gates: Mapping[str, GateResult], rows_rejected: int) -> str:
+    if verdict == "fail":
+        title = next(gate.findings[0].title for gate in gates.values() if gate.status == "fail")
+        return f"Not ready: {title[0].lower()}{title[1:]}"
+    if verdict == "pass":
+        passed = [name for name, gate in gates.items() if gate.status == "pass"]
+        named = listed(passed, 5) if len(passed) <= 5 else counted(len(passed), "gate")
+        return f"Ready: passes {named}" if passed else "Nothing to check: no gate applies to this data"
+    states = {"error": "crashed", "inconclusive": "is inconclusive", "no_evidence": "has no evidence"}
+    reasons = [f"{name} {states[gate.status]}" for name, gate in gates.items() if decision.holds_back(gate)]
+    unread = [f"{counted(rows_rejected, 'row')} could not be read"] if rows_rejected else []
+    return f"Not settled: {listed(unread + reasons)}"

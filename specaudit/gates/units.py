@@ -9,6 +9,7 @@ import numpy as np
 
 from specaudit.arrays import Flags, Floats, Ints, Labels, narrowed, run_starts
 from specaudit.records import Group
+from specaudit.stats.breakdown import Breakdown, break_down
 from specaudit.stats.jackknife import Jackknife, Statistic
 from specaudit.stats.rates import Rates, clustered_rates
 from specaudit.store.dataset import Dataset
@@ -70,11 +71,12 @@ class Units:
 
     @cached_property
     def _by_prompt(self) -> tuple[Ints, Ints, Ints]:
-        """The order that sorts the units by prompt, a number that changes with the prompt, and their
-        groups.
+        """The order that sorts the units by prompt and comparison, a number that changes with the prompt,
+        and their groups.
         """
-        keyed = np.sort((self.prompts.astype(np.int64) << 32) | np.arange(len(self.comparison)))
-        order, first, divisions = keyed.astype(np.int32), 1, self.divisions
+        by_row = np.argsort(self.comparison, kind="stable").astype(np.int32)
+        keyed = np.sort((self.prompts[by_row].astype(np.int64) << 32) | np.arange(len(by_row)))
+        order, first, divisions = by_row[keyed.astype(np.int32)], 1, self.divisions
         membership = np.zeros(
             (len(order), len(divisions) + 1), np.int16 if len(self.groups) < 32_000 else np.int32
         )
@@ -87,6 +89,17 @@ class Units:
         order, prompts, membership = self._by_prompt
         return clustered_rates(
             signs.astype(np.int8, copy=False).take(order), prompts, membership, len(self.groups) + 1
+        )
+
+    def break_down(self, signs: Ints, rank: Ints | None, strata: Ints | None) -> Breakdown:
+        order, _, membership = self._by_prompt
+        return break_down(
+            signs.astype(np.int8, copy=False).take(order),
+            self.comparison.take(order),
+            membership,
+            len(self.groups) + 1,
+            np.asarray(() if rank is None else rank, np.int32),
+            np.asarray(() if strata is None else strata, np.int8),
         )
 
     def jackknife(self, columns: Floats, figures: Callable[[Floats], Floats]) -> Jackknife:

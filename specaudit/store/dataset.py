@@ -188,3 +188,7 @@ class Dataset:
 
     def place(self, comparison: int) -> Place:
         return self.rows.place(int(self.comparisons.row[comparison]))
+
+    def places(self, comparisons: Ints) -> tuple[Labels, Ints]:
+        rows = self.comparisons.row[comparisons]
+        return self.rows.file.take(rows), self.rows.line[rows]

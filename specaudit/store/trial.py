@@ -67,6 +67,9 @@ class Observed:
     def place(self, row: int) -> Place:
         return Place(file=self.file, line=self.table["line"][row].as_py())
 
+    def places(self, rows: Ints) -> tuple[Labels, Ints]:
+        return Labels.constant(self.file, len(rows)), self.table["line"].take(rows).to_numpy()
+
 
 class Replies(Observed):
     @cached_property

@@ -1,6 +1,5 @@
 """Audits a dataset in one call."""
 
-import codecs
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,8 +7,9 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import pyarrow as pa
+from pydantic_core import to_jsonable_python
 
-from specaudit.errors import SpecauditError
+from specaudit.errors import NeedsData, SpecauditError
 from specaudit.formats.catalogue import is_layout
 from specaudit.formats.cells import column_name
 from specaudit.formats.intake import Intake, as_dataset
@@ -17,18 +17,20 @@ from specaudit.formats.opening import Input
 from specaudit.formats.pseudonyms import with_stand_ins
 from specaudit.formats.reader import read_inputs, table_input
 from specaudit.formats.sources import find_sources, located, parse_argument
-from specaudit.gates.base import Measurement, Setting
+from specaudit.gates.base import Setting
 from specaudit.gates.browsing import FINDING_COLUMNS, Browser
 from specaudit.gates.catalogue import gate_names
 from specaudit.gates.evidence import Evidence
-from specaudit.gates.runner import run_gates
+from specaudit.gates.figures import RunFigures
+from specaudit.gates.runner import Examination, run_gates
 from specaudit.records import Run, Verdict
 from specaudit.spec.policy import Policy
 from specaudit.store.dataset import Dataset
-from specaudit.store.files import FilePath, as_paths, explained, make_folder, write_file
+from specaudit.store.files import FilePath, as_paths, make_folder, write_file
 from specaudit.store.splits import split_name
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.policies import load_policy, with_parameters
+from specaudit.workspace.results import FIGURES, decided_again
 from specaudit.workspace.settings import clauses_of
 
 _READING_SHARE = 0.5
@@ -78,9 +80,9 @@ class Examiner:
             Setting(clauses=_clauses(spec) if spec else {}, files=files),
         )
 
-    def examine(self, intake: Intake, progress: Progress) -> tuple[Dataset, Run, dict[str, Measurement]]:
+    def examine(self, intake: Intake, progress: Progress) -> tuple[Dataset, Examination]:
         dataset = as_dataset(intake, self.name, self.policy.slices, self.real_names)
-        return dataset, *run_gates(dataset, self.policy, self.gates, self.seed, self.setting, progress)
+        return dataset, run_gates(dataset, self.policy, self.gates, self.seed, self.setting, progress)
 
 
 def read_files(
@@ -101,6 +103,7 @@ class Audit:
     evidence: Evidence
     inputs: tuple[str, ...]
     """The files and folders as `[SPLIT=]PATH`, from which the audit can be run again."""
+    figures: RunFigures | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -109,8 +112,14 @@ class Audit:
     def __repr__(self) -> str:
         return f"<Audit {self.verdict}: {self.run.headline}>"
 
+    def under(self, policy: FilePath | None) -> "Audit":
+        """The same audit under other limits. Raises `NeedsData` if the policy changes what is measured."""
+        if self.figures is None:
+            raise NeedsData("only the audit of a dataset can be decided again")
+        return replace(self, run=decided_again(self.figures, policy))
+
     def write_reports(self, folder: FilePath) -> list[Path]:
-        """Write run.json, report.pdf and report.html, and return their paths."""
+        """Write run.json, report.pdf, report.html and a dataset's figures.json, and return their paths."""
         from specaudit.documents import html, pdf  # slow to load, and not every audit needs them
         from specaudit.documents.gate_report import gate_report
 
@@ -120,6 +129,10 @@ class Audit:
             "report.pdf": pdf.render(report),
             "report.html": html.render(report).encode(),
         }
+        if self.figures:
+            contents[FIGURES] = self.figures.model_dump_json().encode()
+        else:
+            Path(folder, FIGURES).unlink(missing_ok=True)  # it would be of another run
         for name, content in contents.items():
             write_file(Path(folder, name), content)
         return [Path(folder, name) for name in contents]
@@ -147,19 +160,6 @@ class Audit:
         write_file(Path(path), ci.summary(self.run, baseline).encode())
 
 
-def load_run(path: FilePath) -> Run:
-    """A run.json, or the one in a folder of reports."""
-    file = Path(path, "run.json") if Path(path).is_dir() else Path(path)
-    with explained(file, "read this run", "Check the path."):
-        content = file.read_bytes()
-    try:
-        return Run.model_validate_json(content.removeprefix(codecs.BOM_UTF8))
-    except ValueError:
-        raise SpecauditError(
-            "this is not a run record", place=str(file), hint="Give a run.json that --out or --json wrote."
-        ) from None
-
-
 def audit(
     data: DataSets,
     *,
@@ -185,8 +185,11 @@ def audit(
     if out is not None:
         make_folder(Path(out))  # so that a bad folder is known before the work, not after it
     intake, examiner, arguments = read_files(data, recipe, examiner, stage(progress, 0, _READING_SHARE))
-    dataset, run, measurements = examiner.examine(intake, stage(progress, _READING_SHARE, 0.95))
-    result = Audit(run, Evidence(dataset, measurements), arguments)
+    dataset, (run, measurements, figures) = examiner.examine(intake, stage(progress, _READING_SHARE, 0.95))
+    given = to_jsonable_python(parameters or {})
+    result = Audit(
+        run, Evidence(dataset, measurements), arguments, figures.model_copy(update={"parameters": given})
+    )
     if out is not None:
         progress("Writing reports", 0.95)
         result.write_reports(out)

@@ -196,7 +196,8 @@ def _planned(
     progress: Progress,
 ) -> tuple[Audit, list[Taken], Audit, dict[str, str], Intake]:
     def examine(data: Intake, part: Progress) -> Examined:
-        return Examined(data, *examiner.examine(data, part), examiner.policy, alias)
+        dataset, (run, measurements, _) = examiner.examine(data, part)
+        return Examined(data, dataset, run, measurements, examiner.policy, alias)
 
     def as_audit(data: Examined, inputs: tuple[str, ...] = ()) -> Audit:
         return Audit(data.run, Evidence(data.dataset, data.measurements), inputs)

@@ -163,7 +163,7 @@ def examine(
         ),
     )
     trial = Trial(summary, method, source.kind not in _GRADERS, replies, steps)
-    run, measurements = run_gates(trial, policy, gates, 0, Setting(stored=bool(cited)), progress)
+    run, measurements, _ = run_gates(trial, policy, gates, 0, Setting(stored=bool(cited)), progress)
     return Audit(run, Evidence(replies if len(replies) else steps, measurements), ())
 
 

@@ -87,8 +87,8 @@ def _audit(
     assert isinstance(dataset, DatasetVersion)
     examiner = examiner_of(workspace, dataset, policy, gates)
     intake = read_dataset(workspace, dataset, stage(progress, 0, 0.4))
-    read, run, measurements = examiner.examine(intake, stage(progress, 0.4, 1))
-    return Audit(run, Evidence(read, measurements), ()), intake
+    read, (run, measurements, figures) = examiner.examine(intake, stage(progress, 0.4, 1))
+    return Audit(run, Evidence(read, measurements), (), figures), intake
 
 
 def reproduces(workspace: Workspace, version: Gated, progress: Progress) -> bool:

@@ -1,7 +1,9 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings, strategies as st
 
+import specaudit
 from simulate import clean_votes, longer
 from specaudit import Cancelled, work
 from specaudit.formats import framing
@@ -71,3 +73,48 @@ def test_progress_only_moves_forward(audit_rows):
     )
     assert shares == sorted(shares)
     assert 0 <= shares[0] < shares[-1] <= 1
+
+
+LIMITS = st.builds(
+    "required: [{}]\ngates:\n  shortcuts:\n    limits:\n      longer_wins: {{min: "
+    "{}}}\n      features: {{max: {}}}\n"
+    "  order:\n    limits:\n      first_wins: {{max: {}}}\n  agreement:\n    limits:\n      alpha: "
+    "{{min: {}}}\n".format,
+    st.sampled_from(["order", "agreement, judges"]),
+    *(
+        st.integers(low, high).map(lambda percent: percent / 100)
+        for low, high in ((20, 55), (45, 95), (45, 70), (5, 95))
+    ),
+)
+
+
+@settings(max_examples=8)
+@given(LIMITS)
+def test_kept_figures_give_the_run_of_a_new_audit_under_any_limits(demo, demo_file, tmp_path_factory, limits):
+    folder = tmp_path_factory.mktemp("figures")
+    (policy := folder / "policy.yaml").write_text(f"name: other\nversion: 2\n{limits}")
+    (folder / "figures.json").write_text(demo_file.figures.model_dump_json())
+    fresh = specaudit.audit(demo[1] / "incoming/simulated-votes.jsonl", policy=policy).run
+    assert specaudit.regrade(folder, policy) == demo_file.under(policy).run == fresh
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "gates: {leakage: {parameters: {similarity: 0.7}}}",
+        "slices: {never: [source]}",
+        "custom: {mine: {question: Any, sql: SELECT 1 AS pair}}",
+    ],
+)
+def test_a_policy_that_changes_what_is_measured_needs_the_data(demo_file, tmp_path, change):
+    (policy := tmp_path / "policy.yaml").write_text(f"name: other\nversion: 2\n{change}")
+    with pytest.raises(specaudit.NeedsData, match="changes what is measured"):
+        demo_file.under(policy)
+
+
+def test_a_finding_counts_and_points_at_the_rows_of_its_evidence(demo_file):
+    found = [(name, one) for name, gate in demo_file.run.gates.items() for one in gate.findings]
+    assert len(found) > 5
+    for name, finding in found:
+        rows = demo_file.evidence.of_finding(name, finding)
+        assert (finding.rows, finding.examples) == (len(rows), [pair.place for pair in rows[:3]])

@@ -89,8 +89,20 @@ class Session(QObject):
         self.open([*self._opened(), *(f"test={path}" for path in paths)])
 
     def use_policy(self, policy: str | None) -> None:
-        if self.audit:
-            self._audit(self._opened(), policy)
+        if not (audit := self.audit):
+            return
+
+        def work(_: Progress) -> "Audit | None":
+            try:
+                return audit.under(policy)
+            except specaudit.NeedsData:
+                return None
+
+        self.worker.start(
+            "Applying the policy",
+            work,
+            lambda again: self.adopt(again, policy) if again else self._audit(self._opened(), policy),
+        )
 
     def use_parameters(self, parameters: dict[str, dict[str, Any]]) -> None:
         if self.audit:

@@ -13,7 +13,7 @@ from specaudit.gates.replies import STYLE, marker, read_replies
 from specaudit.gates.shortcuts import measures
 from specaudit.gates.shortcuts.phrases import Phrase, learn_phrases
 from specaudit.gates.units import Tally, Units, comparison_units
-from specaudit.records import Group, Record
+from specaudit.records import Record
 from specaudit.stats.logistic import Differences, out_of_fold
 from specaudit.stats.votes import Kind, as_signs
 from specaudit.store.dataset import Dataset
@@ -22,7 +22,6 @@ from specaudit.text.hashing import combined
 MAX_GENERATORS = 500
 # Were the names right only 90% of the time, 40 prompts in a row would happen 1.5% of the time.
 UNBROKEN_PROMPTS = 40
-_MIN_PAIRS_TO_ADJUST = 10
 
 
 class Parameters(Record):
@@ -51,17 +50,7 @@ class _Scorer:
         reading = Reading(measure, tally, by_judge, optional=True, share=share, marker=mark)
         if measure.family in (None, "length"):
             return reading
-        on_longer = guess * self._longer
-
-        def length_adjusted(group: Group | None) -> float | None:
-            scored = reading.tally_for(group)
-            rows = np.flatnonzero(scored.units.within(group) & (scored.signs != 0))
-            length = on_longer[scored.units.comparison[rows]]
-            halves = [scored.signs[rows[length == side]] > 0 for side in (1, -1)]
-            enough = min(map(len, halves)) >= _MIN_PAIRS_TO_ADJUST
-            return round(float(np.mean([half.mean() for half in halves])), 6) if enough else None
-
-        return replace(reading, length_adjusted=length_adjusted)
+        return replace(reading, on_longer=lambda: guess * self._longer)
 
 
 def _measure(context: Context, parameters: Parameters) -> Measurement:
