@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from specaudit.arrays import Flags, Ints, Spans, flags
+from specaudit.arrays import Flags, Spans, flags
 from specaudit.formats.cells import Cells, Column, column_name, holds_messages
-from specaudit.formats.framing import BAD_QUOTE, NOT_UTF8, Frames, as_text
+from specaudit.formats.framing import BAD_QUOTE, NOT_UTF8, Frames, as_text, count_bytes
 from specaudit.store.engine import single
 
 SEPARATORS = ",\t;|"
@@ -94,13 +94,9 @@ def _swallowing(frames: Frames, header: Header) -> Flags:
     # Prose has commas, so with any separator but a tab more is asked before a valid record is doubted.
     fewest = 2 if separator == b"\t" else 3
 
-    def counts(byte: int) -> Ints:
-        found = np.flatnonzero(frames.data == byte)
-        return np.searchsorted(found, frames.ends - 1) - np.searchsorted(found, frames.starts)
-
-    swallowing = counts(ord("\n")) + 1 >= fewest
+    swallowing = count_bytes(frames.data, frames.starts, frames.ends - 1, ord("\n")) + 1 >= fewest
     if swallowing.any():
-        separators = counts(separator[0]) + (frames.data[frames.ends - 1] == separator[0])
+        separators = count_bytes(frames.data, frames.starts, frames.ends, separator[0])
         swallowing &= (separators >= fewest * wanted) & (separators % wanted == 0)
     for at in np.flatnonzero(swallowing).tolist():
         record = frames.data[frames.starts[at] : frames.ends[at]].tobytes()

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from specaudit.arrays import Bytes, Flags, Ints, flags, kernel
+from specaudit.arrays import Bytes, Flags, Ints, flags, inlined, kernel
 from specaudit.errors import SpecauditError
 
 BLOCK_BYTES = 16 << 20
@@ -21,6 +21,7 @@ BLOCK_BYTES = 16 << 20
 FIRST_BLOCK_BYTES = 1 << 18
 MAX_ROW_BYTES = 64 << 20
 BAD_QUOTE = -1
+_STRIDE = 32
 _NEWLINE, _RETURN, _QUOTE, _BACKSLASH = b'\n\r"\\'
 
 Cutter = Callable[[Bytes, bool], tuple[Ints, int]]
@@ -92,10 +93,43 @@ def _cut_lines(newlines: Ints, size: int, last: bool) -> tuple[Ints, int]:
     return np.column_stack([bounds[:-1], bounds[1:], np.zeros_like(bounds[1:])]), int(bounds[-1])
 
 
+@inlined
+def _next_of(data: Bytes, at: int, one: int, two: int, three: int) -> int:
+    """Where the next of these bytes is, or else at or past the end."""
+    while at + _STRIDE <= len(data):  # a loop with no exit is compiled to vector instructions
+        found = np.uint8(0)
+        for step in range(_STRIDE):
+            byte = data[np.uint64(at + step)]
+            found |= np.uint8((byte == np.uint8(one)) | (byte == np.uint8(two)) | (byte == np.uint8(three)))
+        if found:
+            break
+        at += _STRIDE
+    while at < len(data) and data[at] != one and data[at] != two and data[at] != three:
+        at += 1
+    return at
+
+
+@kernel
+def _with_room(records: Ints, count: int) -> Ints:
+    return records if count < len(records) else np.concatenate((records, np.zeros_like(records)))
+
+
+@kernel
+def count_bytes(data: Bytes, starts: Ints, ends: Ints, byte: int) -> Ints:
+    counts = np.zeros(len(starts), np.int64)
+    for row in range(len(starts)):
+        count = np.int32(0)
+        for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            count = np.int32(count + (data[at] == np.uint8(byte)))
+        counts[row] = count
+    return counts
+
+
 @kernel
 def cut_json_values(data: Bytes, last: bool) -> tuple[Ints, int]:
     """The items of a JSON array, or objects that follow one another over several lines."""
-    records, count = np.zeros((len(data) // 2 + 1, 3), np.int32), 0
+    records: Ints = np.zeros((1024, 3), np.int32)
+    count = 0
     start, depth, at = -1, 0, 0
     while at < len(data):
         byte = data[at]
@@ -107,14 +141,16 @@ def cut_json_values(data: Bytes, last: bool) -> tuple[Ints, int]:
             start = at - 1
         if byte == _QUOTE:
             # JSON allows no line break in a string, so one ends a string that was left open.
-            while at < len(data) and data[at] != _QUOTE and data[at] != _NEWLINE:
-                at += 2 if data[at] == _BACKSLASH else 1
+            at = _next_of(data, at, _QUOTE, _NEWLINE, _BACKSLASH)
+            while at < len(data) and data[at] == _BACKSLASH:
+                at = _next_of(data, at + 2, _QUOTE, _NEWLINE, _BACKSLASH)
             at += 1
         elif byte == 0x7B:  # {
             depth += 1
         elif (byte == 0x7D and depth <= 1) or (between and depth == 0):  # }
             records[count, 0], records[count, 1] = start, at - between
             start, depth, count = -1, 0, count + 1
+            records = _with_room(records, count)
         elif byte == 0x7D:
             depth -= 1
     if start >= 0 and last:
@@ -126,16 +162,15 @@ def cut_json_values(data: Bytes, last: bool) -> tuple[Ints, int]:
 @kernel
 def cut_delimited(data: Bytes, last: bool, separator: int) -> tuple[Ints, int]:
     """Records as RFC 4180 quotes them. A wrongly quoted one ends with its first line."""
-    records, count, start = np.zeros((len(data) + 1, 3), np.int32), 0, 0
+    records: Ints = np.zeros((1024, 3), np.int32)
+    count = start = 0
     while start < len(data):
         at, fields, ended = start, 1, False
         while at < len(data) and not ended and fields != BAD_QUOTE:
             if data[at] == _QUOTE:
                 closed = False
                 while at < len(data) and data[at] == _QUOTE:  # twice round is a doubled quote
-                    at += 1
-                    while at < len(data) and data[at] != _QUOTE:
-                        at += 1
+                    at = _next_of(data, at + 1, _QUOTE, _QUOTE, _QUOTE)
                     closed = at < len(data)
                     at += 1
                 follower = data[at] if at < len(data) else _NEWLINE
@@ -143,8 +178,7 @@ def cut_delimited(data: Bytes, last: bool, separator: int) -> tuple[Ints, int]:
                 if stray or (last and not closed):
                     fields, at = BAD_QUOTE, start
             stop = _NEWLINE if fields == BAD_QUOTE else separator
-            while at < len(data) and data[at] != stop and data[at] != _NEWLINE and data[at] != _RETURN:
-                at += 1
+            at = _next_of(data, at, stop, _NEWLINE, _RETURN)
             if at < len(data):
                 ended = data[at] != separator
                 fields += not ended
@@ -153,4 +187,5 @@ def cut_delimited(data: Bytes, last: bool, separator: int) -> tuple[Ints, int]:
             break
         records[count, 0], records[count, 1], records[count, 2] = start, min(at, len(data)), fields
         start, count = min(at, len(data)), count + 1
+        records = _with_room(records, count)
     return records[:count].copy(), start

@@ -14,6 +14,8 @@ from specaudit.store.engine import evaluate, single
 from specaudit.text.tokens import trimmed
 
 _PLAIN = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
+_LOOKS_TYPED = r'"(?:[\[{]|NaN|N?a?\\u)'
+"""The start of any string that could read as a list, an object or NaN."""
 
 
 def json_cells(frames: Frames) -> Cells:
@@ -116,6 +118,8 @@ def _typed(texts: pa.Array, owners: np.ndarray, values: pa.Array) -> tuple[pa.Ar
     nested = flags(pc.or_(pc.starts_with(values, "["), pc.starts_with(values, "{")))
     missing = flags(pc.equal(values, "NaN"))  # how pandas and Python write an empty cell
     doubtful = np.bincount(owners[nested | missing], minlength=len(texts)) > 0
+    if doubtful.any():
+        doubtful &= flags(pc.match_substring_regex(texts, _LOOKS_TYPED))
     if doubtful.any():
         types = evaluate("json_type(text, '$.*')", text=texts if doubtful.all() else texts.filter(doubtful))
         nested[doubtful[owners]] = flags(pc.is_in(types.flatten(), pa.array(["ARRAY", "OBJECT"])))
