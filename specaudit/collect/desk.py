@@ -19,7 +19,8 @@ from specaudit.collect.events import (
 from specaudit.errors import SpecauditError
 from specaudit.records import Record
 from specaudit.spec.rubric.model import Rubric
-from specaudit.store.files import BYTE_ORDER_MARK, FilePath, alone, explained
+from specaudit.store.files import BYTE_ORDER_MARK, FilePath, explained
+from specaudit.store.locks import alone
 
 PACK, VOTES = ".pack", ".votes"
 Corrected = TypeVar("Corrected", Cast, Ruling)

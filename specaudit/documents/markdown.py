@@ -30,7 +30,7 @@ def escaped(text: str) -> str:
 def render(report: Report) -> str:
     stamp = f" · **{report.stamp}**" * bool(report.stamp)
     body = render_blocks([*report.summary, *report.body], 1)
-    return f"# {escaped(_one_line(report.subject))}\n\n{report.title}{stamp}\n\n{body}"
+    return f"# {escaped(visible(_one_line(report.subject)))}\n\n{report.title}{stamp}\n\n{body}"
 
 
 def render_blocks(blocks: Iterable[Block], depth: int, escape: Callable[[str], str] = escaped) -> str:

@@ -34,6 +34,8 @@ Block = tuple[Callable[[], Cells], float]
 
 _HEAD_BYTES = 1 << 18
 MAX_WHOLE_BYTES = 1500 << 20
+MAX_RATIO, _SMALL_BYTES = 500, 64 << 20
+MAX_TABLE_ROWS = 200_000_000
 _COMPRESSED: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": gzip.open, b"\x28\xb5\x2f\xfd": zstd.open}
 _TABLES = (b"PAR1", b"ARROW1\x00", b"\xff\xff\xff\xff")
 _CHECK = "Check the file and its permissions."
@@ -75,6 +77,12 @@ def blocks(source: Source, expected: Expected) -> Iterator[Block]:
             head = stream.read(_HEAD_BYTES)
             parsers = _table_blocks if head.startswith(_TABLES) else _text_blocks
             for parse in parsers(stream, head, source, expected):
+                if opener and stream.tell() > max(MAX_RATIO * raw.tell(), _SMALL_BYTES):
+                    raise SpecauditError(
+                        f"this unpacks to over {MAX_RATIO} times its size",
+                        place=place,
+                        hint="If it is meant to, unpack it yourself.",
+                    )
                 yield parse, raw.tell() / size
         except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError, pa.ArrowException) as error:
             hint = "Download or export it again."
@@ -105,6 +113,9 @@ def _table_blocks(
     stream.seek(0)
     if head.startswith(b"PAR1"):
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        if file.metadata.num_rows > MAX_TABLE_ROWS:
+            hint = "Audit it in parts."
+            raise SpecauditError(f"this has over {MAX_TABLE_ROWS:,} rows", place=str(source.path), hint=hint)
         schema, batches = file.schema_arrow, file.iter_batches(4096, use_threads=False)
     elif head.startswith(b"ARROW1"):
         table = pa.ipc.open_file(stream)

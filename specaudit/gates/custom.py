@@ -1,9 +1,7 @@
 """A team's own gates. Each names the pairs that offend, by SQL or by an installed Python function."""
 
-import tempfile
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from specaudit.errors import SpecauditError
 from specaudit.gates.base import Context, Gate, Measure, Measurement, NoParameters, Reading
 from specaudit.gates.units import Tally, comparison_units
 from specaudit.spec.policy import CustomGate
+from specaudit.store.locks import working_folder
 from specaudit.store.sandbox import Sandbox
 
 GROUP, METRIC = "specaudit.gates", "offending"
@@ -44,8 +43,8 @@ def _stored(context: Context) -> dict[str, Any]:
 
     from specaudit.formats.tables import queried_schema, write_tables
 
-    folder = context.cleanup.enter_context(tempfile.TemporaryDirectory())
-    paths = write_tables(context.dataset, Path(folder), lambda _, done: context.tick(done))
+    folder = context.cleanup.enter_context(working_folder())
+    paths = write_tables(context.dataset, folder, lambda _, done: context.tick(done))
     return {name: pyarrow.dataset.dataset(path, queried_schema(name)) for name, path in paths.items()}
 
 

@@ -21,7 +21,7 @@ from specaudit.judging.answers import Answer, read_answer
 from specaudit.judging.endpoint import KEY_VARIABLE, Endpoint, Estimate
 from specaudit.spec.entries import now
 from specaudit.store import journal
-from specaudit.store.files import alone
+from specaudit.store.locks import alone
 from specaudit.work import Progress
 
 Item = TypeVar("Item")

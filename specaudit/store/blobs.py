@@ -1,7 +1,6 @@
 """A workspace's data files, each named by its SHA-256."""
 
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,8 @@ from typing import Literal
 from specaudit.errors import Absent, Mismatch, SpecauditError
 from specaudit.spec.entries import DatasetVersion, Gated, PolicyVersion
 from specaudit.spec.rounds import RoundEntry
-from specaudit.store.files import explained, file_digest, make_folder, write_file
+from specaudit.store.files import explained, file_digest, make_folder, put_in_place, write_file
+from specaudit.store.locks import scratch_in, sweep
 
 State = Literal["whole", "altered", "absent"]
 _ROOM = "Check that the disk has room, and that you can write to the workspace."
@@ -36,7 +36,7 @@ class DataStore:
         with self.scratch() as scratch:
             draft = shutil.copyfile(original, scratch / "copy")
             make_folder(self.folder / "attached")
-            draft.replace(self.attached(digest := digest_of(draft)))
+            put_in_place(draft, self.attached(digest := digest_of(draft)))
         return digest
 
     def attachments(self, policy: PolicyVersion) -> dict[str, Path]:
@@ -86,15 +86,15 @@ class DataStore:
         """A folder on the same disk, which git ignores even if a crash leaves it behind."""
         sources = self.folder / "sources"
         write_file(sources / ".gitignore", b"# Source files may name annotators.\n*\n")
-        with (
-            explained(sources, "store the data", _ROOM),
-            tempfile.TemporaryDirectory(prefix=".", dir=sources) as folder,
-        ):
-            yield Path(folder)
+        with explained(sources, "store the data", _ROOM), scratch_in(sources) as folder:
+            yield folder
+
+    def sweep(self) -> None:
+        sweep(self.folder / "sources")
 
     def keep_table(self, draft: Path) -> str:
         make_folder(self.folder / "tables")
-        draft.replace(self.table(digest := digest_of(draft)))
+        put_in_place(draft, self.table(digest := digest_of(draft)))
         return digest
 
     def keep_source(self, original: Path, digest: str, scratch: Path) -> None:
@@ -106,7 +106,7 @@ class DataStore:
                     place=str(original),
                     hint="Add it again once it is complete.",
                 )
-            draft.replace(self.source(digest))
+            put_in_place(draft, self.source(digest))
 
 
 def digest_of(path: Path) -> str:

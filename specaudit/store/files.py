@@ -53,6 +53,24 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
 
 
+def put_in_place(draft: Path, target: Path) -> None:
+    """Renames it, with its content on the disk before and its name after, so a power cut loses neither."""
+    _flush(draft)
+    if target.is_file():
+        shutil.copymode(target, draft)
+    draft.replace(target)
+    if os.name == "posix":
+        _flush(target.parent)
+
+
+def _flush(path: Path) -> None:
+    handle = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream that becomes the file once it is whole. A link still leads to it, with its permissions."""
@@ -63,33 +81,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with draft.open("wb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.is_file():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            put_in_place(draft, target)
         finally:
             draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def alone(path: Path, patience: float = 0) -> Iterator[None]:
-    """Keeps a second writer from a file. The system releases the lock if the process dies."""
-    import filelock  # slow to load
-
-    make_folder(path.parent)
-    lock = filelock.FileLock(path.with_name(f".{path.name[:100]}.lock"), thread_local=False)
-    try:
-        with explained(path, "write this file", "Choose a folder that you can write to."):
-            try:
-                lock.acquire(patience)
-            except filelock.Timeout:
-                raise SpecauditError(
-                    "another run is writing this file", place=str(path), hint="Wait for it to end."
-                ) from None
-        yield
-    finally:
-        lock.release()
 
 
 def write_file(path: Path, content: bytes) -> None:

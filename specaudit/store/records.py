@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +15,7 @@ from specaudit.spec.rewards import RewardVersion
 from specaudit.spec.rounds import RoundEntry
 from specaudit.spec.statements import SignOff, Statement
 from specaudit.spec.versions import Version
-from specaudit.store.files import FilePath, explained, write_file
+from specaudit.store.files import FilePath, explained, put_in_place, write_file
 from specaudit.store.ledger import Ledger
 from specaudit.work import keeping_objects
 
@@ -63,8 +64,12 @@ class RecordStore:
         path = self.folder / f"{sha256(content)}.json"
         write_file(part := path.with_suffix(".json.part"), content)
         write_file(path.with_suffix(".json.sig"), signature)
-        with explained(path, "write this record", "Check the folder's permissions."):
-            part.replace(path)
+        # Another process may have just renamed the very same statement.
+        with (
+            explained(path, "write this record", "Check the folder's permissions."),
+            suppress(FileNotFoundError),
+        ):
+            put_in_place(part, path)
         return path.stem
 
     def result_path(self, digest: str) -> Path:

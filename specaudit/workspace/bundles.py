@@ -5,7 +5,6 @@ It holds only records and data. Nothing in it is ever run.
 
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from specaudit.errors import Absent, Mismatch, SpecauditError
 from specaudit.spec.entries import DatasetVersion, Gated, PolicyVersion, RunEntry
 from specaudit.spec.statements import SignOff
 from specaudit.store.files import FilePath, explained, read_text, refuse_to_replace, replacing
+from specaudit.store.locks import working_folder
 from specaudit.store.records import FORMAT_VERSION
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.folder import MARKER, Workspace
@@ -144,7 +144,7 @@ def verify_bundle(path: FilePath, signers: FilePath, progress: Progress = silent
 
 @contextmanager
 def _unpacked(path: Path) -> Iterator[Workspace]:
-    with tempfile.TemporaryDirectory() as folder:
+    with working_folder() as folder:
         try:
             with (
                 explained(path, "unpack this bundle", "Check the path, and that TMPDIR has room."),

@@ -24,7 +24,8 @@ from specaudit.formats.slices import is_detail
 from specaudit.spec.entries import DatasetVersion
 from specaudit.spec.problems import choose
 from specaudit.spec.wording import counted, listed
-from specaudit.store.files import MANIFEST, FilePath, read_text, refuse_to_replace
+from specaudit.store.files import MANIFEST, FilePath, explained, put_in_place, read_text, refuse_to_replace
+from specaudit.store.locks import scratch_in
 from specaudit.store.splits import split_name
 from specaudit.work import Progress, silent
 from specaudit.workspace.datasets import table_paths
@@ -118,13 +119,22 @@ def write_exports(
     for path in targets.values():
         refuse_to_replace(path, overwrite)
     unkept, written = [name for name, why in reasons.items() if why and not is_detail(name)], []
-    for done, (split, path) in enumerate(targets.items()):
-        progress(f"Writing {path.name}", done / len(targets))
-        part, named = (
-            replace(tables, split=split, left_out=Counter()),
-            about.model_copy(update={"split": split}),
-        )
-        written.append(Written(path, write_export(part, path, named, unkept)))
+    folder = out if as_folder else out.parent
+    # None appears until all are whole, since a folder that lacks a split would look complete.
+    with explained(out, "write here", "Choose a folder with free space."), scratch_in(folder) as scratch:
+        for done, (split, path) in enumerate(targets.items()):
+            progress(f"Writing {path.name}", done / len(targets))
+            part, named = (
+                replace(tables, split=split, left_out=Counter()),
+                about.model_copy(update={"split": split}),
+            )
+            try:
+                written.append(Written(path, write_export(part, scratch / path.name, named, unkept)))
+            except SpecauditError as error:
+                error.place = str(path)
+                raise
+        for draft in sorted(scratch.iterdir(), reverse=True):
+            put_in_place(draft, (folder / draft.name).resolve())
     return written
 
 

@@ -26,6 +26,7 @@ from specaudit.spec.versions import Version
 from specaudit.store.blobs import digest_of
 from specaudit.store.files import FilePath, as_paths
 from specaudit.store.ledger import Ledger
+from specaudit.store.locks import working_folder
 from specaudit.store.secrets import Pseudonyms, pseudonym_key_path as pseudonym_key_path
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.folder import Workspace
@@ -63,19 +64,7 @@ def add_dataset(
             f"this data has votes by {gone[0]}, who withdrew", hint="Take their rows out of the files first."
         )
     sources, stored = list(intake.sources), _as_stored(intake)
-    history = ledger.versions("dataset", name, DatasetVersion)
-    if history and (history[0].files, history[0].rubric, history[0].spec) == (
-        stored,
-        bound_rubric,
-        bound_spec,
-    ):
-        raise SpecauditError(
-            f"{history[0].name} is already this data",
-            hint=(
-                "A new version needs other bytes, or another rubric. To put source files back, "
-                "use `dataset restore`."
-            ),
-        )
+    _predecessor(ledger, name, stored, bound_rubric, bound_spec)
     with workspace.data.scratch() as scratch:
         tables = write_tables(intake, scratch, stage(progress, 0.5, 0.85))
         for done, (source, file) in enumerate(zip(sources, stored, strict=True)):
@@ -87,10 +76,10 @@ def add_dataset(
             _keep_out_of_git(workspace, source, file.name)
     version = DatasetVersion(
         id=name,
-        version=next_version(ledger, name),
+        version="1",
         author=author.strip(),
         message=message.strip(),
-        parent=history[0].digest if history else None,
+        parent=None,
         derived_from=origin.digest if origin else None,
         round=from_round.digest if from_round else None,
         spec=bound_spec,
@@ -103,7 +92,28 @@ def add_dataset(
         pseudonyms=given,
         profile=profile(intake),
     )
-    return workspace.records.add(version)
+    with workspace.writing():
+        ledger = workspace.ledger()
+        if given and not new_key and key_in_use(ledger) not in (None, pseudonyms.fingerprint):
+            raise SpecauditError(
+                "someone else has just made this workspace's key for pseudonyms", hint="Add the data again."
+            )
+        parent = _predecessor(ledger, name, stored, bound_rubric, bound_spec)
+        numbered = {"version": next_version(ledger, name), "parent": parent}
+        return workspace.add_version(version.model_copy(update=numbered))
+
+
+def _predecessor(
+    ledger: Ledger, name: str, files: list[StoredFile], rubric: str | None, spec: str | None
+) -> str | None:
+    latest = next(iter(ledger.versions("dataset", name, DatasetVersion)), None)
+    if latest and (latest.files, latest.rubric, latest.spec) == (files, rubric, spec):
+        raise SpecauditError(
+            f"{latest.name} is already this data",
+            hint="A new version needs other bytes, or another rubric. To put source files back, "
+            "use `dataset restore`.",
+        )
+    return latest.digest if latest else None
 
 
 def _as_stored(intake: Intake) -> list[StoredFile]:
@@ -170,7 +180,7 @@ def add_edited(
         "pseudonyms": [one for one in origin.pseudonyms if one != repair.edit.set_aside or one in named],
         "profile": made,
     }
-    return workspace.records.add(origin.model_copy(update=changes))
+    return workspace.add_version(origin.model_copy(update=changes))
 
 
 def restore_sources(workspace: Workspace, files: Sequence[FilePath]) -> list[str]:
@@ -257,7 +267,7 @@ def _matches_its_origin(
         intake = edited(read_dataset(workspace, origin, stage(progress, 0, 0.2)), edit)
     except Absent:
         return False
-    with workspace.data.scratch() as scratch:
+    with working_folder() as scratch:
         if not same_tables(
             write_tables(intake, scratch, stage(progress, 0.2, 0.4)), workspace.data.tables(dataset)
         ):
@@ -297,7 +307,7 @@ def matches_its_sources(workspace: Workspace, dataset: DatasetVersion, progress:
         {(one.sha256, one.rows_read, one.rows_rejected) for one in files}
         for files in (intake.files, dataset.files)
     ]
-    with workspace.data.scratch() as scratch:
+    with working_folder() as scratch:
         same = same_tables(
             write_tables(intake, scratch, stage(progress, 0.6, 1)), workspace.data.tables(dataset)
         )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from specaudit.errors import SpecauditError
@@ -60,6 +61,10 @@ class DraftFile:
         return read_text(self.path, self.draft.kind) if self.path.exists() else None
 
     def save(self, *, overwrite: bool = False) -> None:
+        with self.workspace.writing() if self.workspace else nullcontext():
+            self._save(overwrite)
+
+    def _save(self, overwrite: bool) -> None:
         text = BYTE_ORDER_MARK * (self.saved or "").startswith(BYTE_ORDER_MARK) + self.draft.text
         present = None if overwrite else self.on_disk()
         if present not in (None, self.saved, text):

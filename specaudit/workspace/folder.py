@@ -1,12 +1,15 @@
 """A workspace: the folder of drafts and records that a team keeps in git."""
 
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 
 from specaudit.errors import SpecauditError
 from specaudit.spec.draft import Kind
-from specaudit.spec.entries import Entry
+from specaudit.spec.entries import Entry, PolicyVersion
 from specaudit.spec.parts import slug
 from specaudit.spec.problems import Invalid
 from specaudit.spec.versions import Version
@@ -16,7 +19,8 @@ from specaudit.spec.yaml.writing import block
 from specaudit.store.blobs import DataStore
 from specaudit.store.files import BYTE_ORDER_MARK, FilePath, make_folder, read_text, write_file
 from specaudit.store.ledger import Ledger
-from specaudit.store.records import FORMAT_VERSION, RecordStore, check_format
+from specaudit.store.locks import PATIENCE, alone
+from specaudit.store.records import FORMAT_VERSION, AnyEntry, RecordStore, check_format
 
 MARKER = "specaudit.yaml"
 _SETTINGS = {
@@ -27,7 +31,10 @@ _SETTINGS = {
 _GIT_LINES = [
     (".gitattributes", "/records/** -text"),
     (".gitattributes", "/data/** -text"),
+    (".gitattributes", "/.gitignore merge=union"),
     (".gitignore", "/reports/"),
+    (".gitignore", "/.records.lock"),
+    (".gitignore", "/records/**/.*"),
 ]
 _FIRST_FILES = {
     "allowed_signers": "# Who may sign here, in OpenSSH's format. `specaudit key trust` adds a line.\n",
@@ -69,6 +76,7 @@ class Workspace:
         self.name = str(settings.data["name"])
         self.records, self.data = RecordStore(self.root / "records"), DataStore(self.root / "data")
         self.signers_file = self.root / "allowed_signers"
+        self._turn = threading.local()
 
     @classmethod
     def init(cls, folder: FilePath = ".") -> "Workspace":
@@ -82,6 +90,7 @@ class Workspace:
                 ),
             )
         workspace = cls(root)
+        workspace.records.read()  # which refuses a newer format
         for name in ("specs", "rubrics", "policies", "cards", "records"):
             make_folder(root / name)
         for kind in ("spec", "rubric", "policy", "card", "round", "reward"):
@@ -96,13 +105,40 @@ class Workspace:
             workspace.add_line(name, line)
         return workspace
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """For a short step that reads and then writes.
+
+        Other writers wait their turn, and readers never do.
+        """
+        held, self._turn.held = getattr(self._turn, "held", False), True
+        try:
+            with nullcontext() if held else alone(self.records.folder, PATIENCE):
+                yield
+        finally:
+            self._turn.held = held
+
+    def add_version(self, entry: AnyEntry) -> AnyEntry:
+        """Refuses if another writer has taken its place since it was numbered."""
+        with self.writing():
+            for other in self.ledger().versions(entry.kind, entry.id, Entry):
+                if other.version == entry.version or (
+                    isinstance(entry, PolicyVersion)
+                    and isinstance(other, PolicyVersion)
+                    and other.parent == entry.parent
+                ):
+                    raise SpecauditError(
+                        f"someone else has just added {other.name}", hint="Nothing was changed. Try again."
+                    )
+            return self.records.add(entry)
+
     def add_line(self, name: str, line: str) -> None:
         """To one of the workspace's text files, unless it is there."""
-        present = read_text(self.root / name, "file") if (self.root / name).exists() else ""
-        if line not in present.splitlines():
-            write_file(
-                self.root / name, "\n".join([*filter(None, [present.removesuffix("\n")]), line, ""]).encode()
-            )
+        with self.writing():
+            present = read_text(self.root / name, "file") if (self.root / name).exists() else ""
+            if line not in present.splitlines():
+                lines = [*filter(None, [present.removesuffix("\n")]), line, ""]
+                write_file(self.root / name, "\n".join(lines).encode())
 
     @classmethod
     def around(cls, path: FilePath) -> "Workspace | None":

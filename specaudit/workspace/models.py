@@ -64,7 +64,7 @@ def register_model(
         spec=tested,
         results=outcomes,
     )
-    return workspace.records.add(model)
+    return workspace.add_version(model)
 
 
 def write_cases(workspace: Workspace, spec: str, out: FilePath, *, overwrite: bool = False) -> int:

@@ -79,7 +79,7 @@ def publish_policy(
 ) -> PolicyVersion:
     """Record a policy with every default filled in, so that later releases cannot change its limits."""
     text = read_text(Path(path), "policy")
-    return workspace.records.add(_version(workspace, text, Path(path), author, message))
+    return workspace.add_version(_version(workspace, text, Path(path), author, message))
 
 
 def policy_text(path: Path) -> str:
@@ -98,7 +98,7 @@ def revise_policy(
             hint="Copy your text, and open the policy again.",
         )
     write_file(path, text.encode())
-    return workspace.records.add(version)
+    return workspace.add_version(version)
 
 
 def _version(workspace: Workspace, text: str, path: Path, author: str, message: str) -> PolicyVersion:
@@ -128,10 +128,14 @@ def _version(workspace: Workspace, text: str, path: Path, author: str, message: 
 
 def published_policy(workspace: Workspace, reference: str | None, author: str = "") -> PolicyVersion:
     """With no reference, the workspace's only policy. The first use publishes it."""
-    ledger = workspace.ledger()
-    names, drafts = ledger.ids("policy"), sorted(workspace.root.glob("policies/*.y*ml"))
-    if not reference and not names and len(drafts) == 1:
-        return publish_policy(workspace, drafts[0], author=author, message="The workspace's first policy")
+    ledger, drafts = workspace.ledger(), sorted(workspace.root.glob("policies/*.y*ml"))
+    if not reference and not ledger.ids("policy") and len(drafts) == 1:
+        with workspace.writing():
+            if not (ledger := workspace.ledger()).ids("policy"):
+                return publish_policy(
+                    workspace, drafts[0], author=author, message="The workspace's first policy"
+                )
+    names = ledger.ids("policy")
     if not reference and len(names) > 1:
         raise SpecauditError(
             "the workspace has several policies", hint=f"Choose one with --policy: {', '.join(names)}."

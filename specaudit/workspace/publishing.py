@@ -101,7 +101,7 @@ def publish(file: DraftFile, *, author: str, message: str, version: str | None =
     except SpecauditError:
         file.draft = before
         raise
-    return workspace.records.add(record)
+    return workspace.add_version(record)
 
 
 def git_author(workspace: Workspace | None) -> str:

@@ -1,7 +1,6 @@
 """Repairs files, or a workspace's dataset. A plan changes nothing until it is written or applied."""
 
 import json
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from specaudit.repair.steps import ACTIONS as ACTIONS, Step
 from specaudit.spec.entries import DatasetVersion, PolicyVersion
 from specaudit.spec.wording import WORDS
 from specaudit.store.files import FilePath, explained, write_file
+from specaudit.store.locks import is_scratch, working_folder
 from specaudit.store.secrets import name_key
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.audits import Audit, DataSets, Examiner, read_files
@@ -120,11 +120,8 @@ class FilePlan(Plan):
         intake = replace(
             intake, comparisons=replace(table, details=table.details.with_names(transformations=history))
         )
-        with (
-            explained(tempfile.gettempdir(), "keep a working copy here", "Free some room."),
-            tempfile.TemporaryDirectory() as scratch,
-        ):
-            paths = write_tables(intake, Path(scratch), stage(progress, 0, 0.5))
+        with working_folder() as scratch:
+            paths = write_tables(intake, scratch, stage(progress, 0, 0.5))
             reasons = intake.reasons()
             tables = Tables(paths, [name for name, why in reasons.items() if not why], ids=pair_ids(intake))
             about = Manifest(
@@ -152,7 +149,7 @@ def check_output(folder: FilePath, layout: str | None, file_type: str) -> Path:
     out = Path(folder)
     check_names(layout or "votes", file_type)
     with explained(out, "write here", "Name an empty or new folder."):
-        if out.exists() and any(out.iterdir()):
+        if out.exists() and not all(map(is_scratch, out.iterdir())):
             raise SpecauditError(
                 "this folder is not empty", place=str(out), hint="Name an empty or new folder."
             )

@@ -76,7 +76,7 @@ def add_reward(
             f"{history[0].name} is already this reward",
             hint="A new version needs another definition, or other evidence.",
         )
-    return workspace.records.add(made)
+    return workspace.add_version(made)
 
 
 def kept_reward(workspace: Workspace, reference: str, *, allow: bool = False) -> Reward:

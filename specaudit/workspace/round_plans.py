@@ -285,4 +285,4 @@ def _record(
         **fields,
     )
     workspace.add_line(".gitignore", "/rounds/**/.*")
-    return Round(workspace, workspace.records.add(record))
+    return Round(workspace, workspace.add_version(record))

@@ -55,7 +55,8 @@ from specaudit.spec.rubric.model import Rubric
 from specaudit.spec.versions import Version
 from specaudit.spec.wording import counted, listed
 from specaudit.store import journal
-from specaudit.store.files import FilePath, alone, refuse_to_replace, replacing, write_file
+from specaudit.store.files import FilePath, refuse_to_replace, replacing, write_file
+from specaudit.store.locks import alone
 from specaudit.store.secrets import Pseudonyms, is_pseudonym
 from specaudit.work import Progress, silent
 from specaudit.workspace.datasets import add_dataset

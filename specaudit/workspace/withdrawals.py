@@ -102,6 +102,7 @@ class Withdrawal:
         for path in (*erased, *self.journals):
             with explained(path, "erase this file", "Check its permissions, and withdraw again."):
                 path.unlink(missing_ok=True)
+        workspace.data.sweep()
         return tombstone
 
     def _follow(self, old: DatasetVersion, author: str, progress: Progress) -> None:

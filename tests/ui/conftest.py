@@ -36,7 +36,7 @@ def user(qtbot, window):
         records = window.session.records
 
         def wait(self, condition):
-            qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+            qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
         def open(self, workspace, screen):
             window.open_paths([str(workspace.root)])
@@ -51,9 +51,11 @@ def user(qtbot, window):
 
         def confirm(self, dialog):
             before = len(self.records.snapshot.ledger.records)
-            with qtbot.waitSignal(dialog.accepted, timeout=120_000):
+            with qtbot.waitSignal(dialog.accepted, timeout=60_000):
                 dialog.confirm.click()
-            self.wait(lambda: len(self.records.snapshot.ledger.records) > before)
+            after = len(self.records.snapshot.workspace.ledger().records)
+            assert after > before
+            self.wait(lambda: len(self.records.snapshot.ledger.records) == after)
 
         def reads(self, widget, words):
             return any(words in label.text() for label in widget.findChildren(QLabel) if label.isVisible())

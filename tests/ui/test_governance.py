@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 import specaudit
+from hostile import hostile_team
 from simulate import clean_votes, write_jsonl
 from specaudit_ui.widgets import Card
 
@@ -135,3 +136,21 @@ def test_a_record_that_is_altered_while_the_window_is_open_ends_every_green(wind
     user.wait(lambda: user.reads(window.overview, "cannot be trusted"))
     window.overview.verify()
     assert user.dialog().verdict == specaudit.verify(story).verdict == "fail"
+
+
+def test_users_text_stays_text_on_every_screen(window, user, tmp_path):
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QLabel, QTextEdit
+
+    team = hostile_team(tmp_path)
+    user.open(team.workspace, window.overview)
+    window.session.adopt(team.audit)
+    texts = []
+    for at in range(window.screens.count()):
+        window.go_to(screen := window.screens.widget(at))
+        user.wait(lambda: not window.session.worker.busy)
+        labels = screen.findChildren(QLabel)
+        assert {label.textFormat() for label in labels if label.text()} <= {Qt.TextFormat.PlainText}
+        assert not [box for box in screen.findChildren(QTextEdit) if "<img" in box.toHtml()]
+        texts += [label.text() for label in labels]
+    assert ("<img src=x>" in "".join(texts), "\x1b" in "".join(texts)) == (True, False)
