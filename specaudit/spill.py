@@ -1,10 +1,13 @@
 """Arrays that are too large to keep in memory, in a file with no name, which the system removes."""
 
+import ctypes
 import mmap
+import platform
 import tempfile
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 
 from specaudit.arrays import Hashes
 from specaudit.errors import SpecauditError
@@ -37,3 +40,10 @@ def release(array: Hashes) -> None:
         array = array.base
     if isinstance(mapped := getattr(array.base, "obj", None), mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
         mapped.madvise(mmap.MADV_DONTNEED)
+
+
+def give_back_memory() -> None:
+    """Allocators keep what was freed, in pieces that the next stage's larger arrays cannot use."""
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

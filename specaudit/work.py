@@ -22,6 +22,7 @@ Progress = Callable[[str, float], None]
 
 # Each thread holds a block of text, and one thread feeds them all: more would add memory, not speed.
 MAX_THREADS = 8
+_MANY_ROWS = 2_000_000
 
 
 def silent(step: str, done: float) -> None:
@@ -64,6 +65,11 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def within_memory(function: Callable[[Item], Result], items: Iterable[Item], rows: int) -> Iterator[Result]:
+    """For steps that each hold whole columns: in parallel, unless those are very long."""
+    return in_parallel(function, items) if rows < _MANY_ROWS else map(function, items)
 
 
 @dataclass(frozen=True)

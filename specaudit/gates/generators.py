@@ -36,7 +36,7 @@ def read_generators(context: Context) -> Generators:
     order = np.argsort([-size for size in both.counts().values()], kind="stable")[:MOST_GENERATORS]
     rank, size, signs = np.full(len(both.names) + 1, -1), len(order), as_signs(table.label)
     rank[order] = np.arange(size)
-    a, b = np.split(rank[both.codes], 2)
+    a, b = np.split(rank.astype(np.int32)[both.codes], 2)
 
     def matrix(rows: Flags) -> Ints:
         rows = rows & (a >= 0) & (b >= 0)

@@ -16,6 +16,7 @@ from specaudit.gates.grading import grade, limits_of, required_of
 from specaudit.gates.unpaired import as_pairs
 from specaudit.records import Record, Run
 from specaudit.spec.policy import GateSettings, Policy
+from specaudit.spill import give_back_memory
 from specaudit.store.blobs import digest_of
 from specaudit.store.dataset import Dataset
 from specaudit.store.records import sha256
@@ -46,6 +47,7 @@ def run_gates(
 
     def task(gate: Gate) -> Task[tuple[Measurement, GateFigures]]:
         def work(tick: Callable[[float], None]) -> tuple[Measurement, GateFigures]:
+            give_back_memory()
             return _run_gate(gate, Context(dataset, seed, tick, policy, setting, shared, cleanup))
 
         return Task(gate.name, f"Checking {gate.name}", gate.cost, work, gate.after)

@@ -4,7 +4,8 @@ It is a prefix-filter join with a positional filter (Xiao, Wang, Lin and Yu, WWW
 shingles from rare to common: two sets that overlap enough must share one of the first few shingles
 of each. Entries that the filters treat alike sit in one bucket, which is kept or skipped whole, and
 runs of entries already in one cluster are jumped. So neither a shared template nor a flood of near
-copies makes the work quadratic.
+copies makes the work quadratic. Most entries never reach the index: a bitmap of each set
+rules out all their partners, without reading a shingle from disk.
 """
 
 from collections.abc import Callable
@@ -14,17 +15,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from specaudit.arrays import Flags, Hashes, Ints, inlined, kernel, offsets_of, ranges, run_starts
-from specaudit.spill import release
+from specaudit.spill import give_back_memory, release
+from specaudit.text.bitmaps import SCALE, fewest_apart, flip_bits, with_partner
 from specaudit.text.hashing import combined
 from specaudit.text.shingles import Frequencies, Sets, Template
 from specaudit.work import in_parallel
 
-SCALE = 1000
-"""Thresholds are in thousandths, so that 4 of 5 is exactly 0.8."""
 _TOKEN_BITS = np.uint64(40)
 _TOKEN_MASK = (np.uint64(1) << _TOKEN_BITS) - np.uint64(1)
-_QUERIES_PER_STEP = 20_000
-_SORTED_AT_ONCE, _MOST_MAPPED = 1 << 21, 1 << 29
+_QUERIES_PER_STEP = 50
+_SORTED_AT_ONCE, _MOST_MAPPED = 1 << 21, 1 << 27
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class _Index(NamedTuple):
     probe_offsets: Ints
     probe_positions: Ints
     probe_tokens: Ints
+    bitmaps: Hashes
 
 
 def similar_sets(
@@ -65,13 +66,15 @@ def similar_sets(
     queries = np.ones(size, bool) if queries is None else queries
     template, sizes = without or (Template(), sets.sizes)
     index = _build_index(sets, template, sizes, frequencies, sides, threshold, tick)
+    give_back_memory()
     witness, parent = np.full(size, -1, np.int32), np.arange(size, dtype=np.int32)
     links, checked = np.full((size, 2), -1, np.int32), np.full(size, -1, np.int32)
     jump = np.arange(1, len(index.members) + 1, dtype=np.int32)
     state = witness, parent, links, checked, jump
     asked = np.flatnonzero(queries & (np.diff(index.probe_offsets) > 0))
     for first in range(0, len(asked), _QUERIES_PER_STEP):
-        tick(0.5 + 0.5 * first / len(asked))
+        if not first % (100 * _QUERIES_PER_STEP):
+            tick(0.5 + 0.5 * first / len(asked))
         some = asked[first : first + _QUERIES_PER_STEP]
         _probe(
             some,
@@ -104,13 +107,14 @@ def _build_index(
     tick: Callable[[float], None],
 ) -> _Index:
     prefix_sizes = np.minimum(sizes, sizes - -(-sizes * threshold // SCALE) + 1)
-    prefix_offsets = offsets_of(prefix_sizes)
+    prefix_offsets, bitmaps = offsets_of(prefix_sizes), np.zeros((len(sets), 2), np.uint64)
 
     def prefixes(part: tuple[int, Sets]) -> Hashes:
         # Any order that all sets share is exact, so a rough rarity will do. Shortening a shingle to
         # 40 bits can only add candidates, and every candidate is checked in full.
         first, chunk = part
         chunk = chunk.without(template.find(chunk.shingles)[0]) if len(template.sorted) else chunk
+        flip_bits(chunk.shingles, chunk.offsets, bitmaps[first : first + len(chunk)])
         counts = frequencies.of(chunk.shingles).astype(np.float32)
         rarity = ((counts.view(np.uint32) >> 20) - (127 << 3)).astype(np.uint64)  # 8 steps per doubling
         ordered = chunk.sorted_by((rarity << _TOKEN_BITS) | (chunk.shingles & _TOKEN_MASK))
@@ -134,6 +138,10 @@ def _build_index(
         order = np.argsort(
             (tokens[entries] << np.uint64(24)) | (combined(*columns) >> _TOKEN_BITS), kind="stable"
         )
+        lists = np.flatnonzero(np.append(run_starts(tokens[entries[order]]), True))
+        order = order[
+            with_partner(lists, bitmaps[owners[order]], columns[0][order], columns[1][order], threshold)
+        ]
         new_token = run_starts(tokens[entries[order]])
         new_bucket = np.any([new_token, *(run_starts(column[order]) for column in columns)], axis=0)
         return owners[order].astype(np.int32), columns[1][order].astype(np.int32), new_token, new_bucket
@@ -155,6 +163,7 @@ def _build_index(
         token_buckets,
         probe_offsets,
         *_by_member(members, positions, new_token, probe_offsets),
+        bitmaps,
     )
 
 
@@ -220,6 +229,7 @@ def _probe(
     probe_offsets: Ints,
     probe_positions: Ints,
     probe_tokens: Ints,
+    bitmaps: Hashes,
     witness: Ints,
     parent: Ints,
     links: Ints,
@@ -250,6 +260,8 @@ def _probe(
                     if checked[y] == x or (y < x and queries[y] and x_root != y_root):
                         continue
                     checked[y] = x
+                    if fewest_apart(bitmaps, x, y) > x_size + y_size - 2 * needed:
+                        continue
                     if _overlaps(
                         shingles,
                         template,

@@ -1,4 +1,4 @@
-"""Near-duplicate prompts across splits, with template text left out. docs/gates.md defines them."""
+"""Near-duplicate prompts across splits, with template text left out. docs/gates/leakage.md defines them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from specaudit.arrays import Flags, Hashes, Ints
-from specaudit.text.join import SCALE, Matches, similar_sets
+from specaudit.text.bitmaps import SCALE
+from specaudit.text.join import Matches, similar_sets
 from specaudit.text.shingles import Frequencies, Sets, Template
 from specaudit.work import in_parallel
 

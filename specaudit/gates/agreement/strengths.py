@@ -21,7 +21,7 @@ from specaudit.stats.regression import bradley_terry
 from specaudit.stats.votes import Outcome, as_signs
 from specaudit.store.dataset import Comparisons
 from specaudit.text.hashing import combined
-from specaudit.work import in_parallel
+from specaudit.work import within_memory
 
 _STYLE = ("length", "headings", "lists", "bold")
 
@@ -100,8 +100,10 @@ def _strengths(context: Context, generators: Generators, met: Flags) -> tuple[Fl
     a, b = place[generators.a[rows]], place[generators.b[rows]]
     wins = np.where(table.label[rows] <= Outcome.B, as_signs(table.label[rows]), TIE)
     style = [np.subtract(*np.log1p(counts[name][:, rows], dtype=np.float32)) for name in _STYLE]
-    plain, controlled = in_parallel(
-        lambda extra: bradley_terry(a, b, int(linked.sum()), wins, table.prompt[rows], extra), ([], style)
+    plain, controlled = within_memory(
+        lambda extra: bradley_terry(a, b, int(linked.sum()), wins, table.prompt[rows], extra),
+        ([], style),
+        len(rows),
     )
     cells, members = (
         list(zip(with_intervals(plain), with_intervals(controlled), strict=True)),

@@ -14,6 +14,7 @@ from specaudit.gates.shortcuts import measures
 from specaudit.gates.shortcuts.phrases import Phrase, learn_phrases
 from specaudit.gates.units import Tally, Units, comparison_units
 from specaudit.records import Record
+from specaudit.spill import give_back_memory
 from specaudit.stats.logistic import Differences, out_of_fold
 from specaudit.stats.votes import Kind, as_signs
 from specaudit.store.dataset import Dataset
@@ -69,6 +70,7 @@ def _measure(context: Context, parameters: Parameters) -> Measurement:
         replies.phrase, labels.wins, table.prompt, folds, parameters.folds, parameters.phrases
     )
     context.tick(0.7)
+    give_back_memory()
 
     signs = [guesses["length"], *(phrase.side for phrase in phrases)]
     gaps = (np.subtract(*np.log1p(both, dtype=np.float32)) for both in counts)

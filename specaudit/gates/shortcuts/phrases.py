@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from specaudit.arrays import Flags, Hashes, Ints, Spans, narrowed, run_starts
 from specaudit.text.tokens import EDGE_TOKENS, edge_phrases, trimmed
-from specaudit.work import in_parallel
+from specaudit.work import within_memory
 
 MIN_PROMPTS = 8
 """A phrase on fewer prompts is a passage of the data, not a habit, and never enters a record."""
@@ -60,7 +60,7 @@ def learn_phrases(
         a, b = edges(slot)
         return _count(a, b, wins, folds, fold_count)
 
-    counted = list(in_parallel(count, range(2 * EDGE_TOKENS)))
+    counted = list(within_memory(count, range(2 * EDGE_TOKENS), len(wins)))
     slots = np.repeat(np.arange(len(counted)), [len(identities) for identities, _, _ in counted])
     identities, counts = (np.concatenate(column) for column in list(zip(*counted, strict=True))[:2])
     starts = np.searchsorted(slots, slots)
@@ -91,16 +91,21 @@ def learn_phrases(
     return [phrase for phrase in found.values() if phrase.chosen_by.any()]
 
 
+def _recurring(phrases: Hashes) -> Hashes:
+    phrases.sort()
+    reach = MIN_PROMPTS - 1
+    often = phrases[reach:][phrases[reach:] == phrases[:-reach]]
+    return np.asarray(often[run_starts(often) & (often != 0)])
+
+
 def _count(a: Hashes, b: Hashes, wins: Ints, folds: Ints, fold_count: int) -> tuple[Hashes, Ints, Ints]:
     """The phrases that recur; for each its wins and losses in each fold; and which of them A and B have."""
     rows = np.flatnonzero((a != b) & (wins != 0))
-    (ordered := np.concatenate([a[rows], b[rows]])).sort()
-    reach = MIN_PROMPTS - 1
-    recurring = ordered[reach:][ordered[reach:] == ordered[:-reach]]
-    recurring = recurring[run_starts(recurring) & (recurring != 0)]
+    recurring = _recurring(np.concatenate([a[rows], b[rows]]))
     has = np.array(
         [pc.index_in(pa.array(one), pa.array(recurring)).fill_null(len(recurring)) for one in (a, b)]
     )
-    cells = (has[:, rows] * fold_count + folds[rows]) * 2 + (wins[rows] == [[-1], [1]])
-    counts = np.bincount(cells.ravel(), minlength=(len(recurring) + 1) * fold_count * 2)
+    counts, fold, won = np.zeros((len(recurring) + 1) * fold_count * 2, np.int64), folds[rows], wins[rows]
+    for held, losing in zip(has, (-1, 1), strict=True):
+        counts += np.bincount((held[rows] * fold_count + fold) * 2 + (won == losing), minlength=len(counts))
     return recurring, counts.reshape(-1, fold_count, 2)[:-1], narrowed(has)
