@@ -1,63 +1,28 @@
-"""Time specs, rubrics and their editor, and print a Markdown table.
-
-    python bench/drafts.py OLD.md NEW.md
-
-The two files are versions of one Markdown spec. The scores are simulated. Each figure is a median.
-"""
+"""Specs, rubrics and their editor, on two versions of the Model Spec and on simulated scores."""
 
 import itertools
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 import specaudit
-from specaudit_ui.window import MainWindow
+from timing import RUNS, call, command, heading, processes, row
+from window import opened, watch
 
-PAIRS, RUNS = 100_000, 5
-
-
-def report(name: str, work: Callable[[], object]) -> None:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    print(f"| {name} | {1000 * statistics.median(once() for _ in range(RUNS)):,.0f} |", flush=True)
+PAIRS = 100_000
 
 
-def stall(name: str, action: Callable[[], object]) -> None:
-    """The longest that the event loop is held by an action and by all that follows from it."""
+def stall(name, action):
+    def once():
+        end = time.perf_counter() + 1
+        return watch(action, lambda: time.perf_counter() > end)[1]
 
-    def once() -> float:
-        ticks, timer, loop = [time.perf_counter()], QTimer(interval=2), QEventLoop()
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.start()
-        action()
-        QTimer.singleShot(1000, loop.quit)
-        loop.exec()
-        return float(np.diff(ticks).max())
-
-    print(
-        f"| Window, longest stall: {name} | {1000 * statistics.median(once() for _ in range(RUNS)):,.0f} |",
-        flush=True,
-    )
-
-
-def command(*arguments: object) -> Callable[[], object]:
-    line = [sys.executable, "-m", "specaudit", *map(str, arguments)]
-    return lambda: subprocess.run(line, stdout=subprocess.DEVNULL, check=True)
+    row(f"Window, longest stall: {name}", statistics.median(once() for _ in range(RUNS)))
 
 
 def write_scores(rubric: specaudit.DraftFile, path: Path) -> Path:
@@ -74,10 +39,7 @@ def write_scores(rubric: specaudit.DraftFile, path: Path) -> Path:
 
 
 def time_window(spec: Path, rubric: Path, scores: Path) -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = QApplication([])
-    window = MainWindow(QSettings(str(scores.with_name("settings.ini")), QSettings.Format.IniFormat))
-    window.show()
+    window = opened(scores.parent)
     window.open_paths([str(spec)])
     page = window.specs.editor
     longest, _ = max(page.state.draft.model.walk(), key=lambda one: len(one[1].text))
@@ -99,33 +61,26 @@ def time_window(spec: Path, rubric: Path, scores: Path) -> None:
         lambda: page.trying.weights and page.trying.weights["next_step"].slider.setValue(next(steps)),
     )
     window.close()
-    application.quit()
 
 
-def main(older: str, newer: str) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = specaudit.Workspace.init(scratch)
-        old, new = Path(scratch, "old.yaml"), Path(scratch, "specs", "new.yaml")
-        specaudit.import_spec(older, old)
-        specaudit.new_spec(workspace, "support", "support")
-        rubric = specaudit.new_rubric(workspace, "support", "support", "support")
-        scores = write_scores(rubric, Path(scratch, "scores.csv"))
-        print("| Work | Milliseconds |\n|---|---:|")
-        report("`spec import`", command("spec", "import", newer, "--out", new, "--force"))
-        report("`validate`", command("validate", new))
-        report("`spec diff --json`", command("spec", "diff", old, new, "--json"))
-        report(
-            "`spec export`, PDF", command("spec", "export", new, "--out", f"{scratch}/spec.pdf", "--force")
-        )
-        report(f"`rubric what-if`, {PAIRS:,} pairs", command("rubric", "what-if", rubric.path, scores))
-        trial, file = specaudit.what_if(rubric.edition, scores), specaudit.open_draft(new)
-        report(
-            f"Python: replay {PAIRS:,} pairs", lambda: trial.with_weights({"next_step": 4}).replay().moves()
-        )
-        report("Python: change one field", lambda: file.draft.set("title", "Another"))
-        specaudit.publish(file, author="Benchmark", message="So that each edit is compared with a version")
-        time_window(new, rubric.path, scores)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def main(options, scratch):
+    heading("Specs and rubrics")
+    older, *_, newer = sorted((options.data / "model-spec").rglob("*20*.md"))
+    workspace, old, new = specaudit.Workspace.init(scratch), scratch / "old.yaml", scratch / "specs/new.yaml"
+    specaudit.import_spec(older, old)
+    specaudit.new_spec(workspace, "support", "support")
+    rubric = specaudit.new_rubric(workspace, "support", "support", "support")
+    scores = write_scores(rubric, scratch / "scores.csv")
+    lines = {
+        "`spec import`": command("spec", "import", newer, "--out", new, "--force"),
+        "`validate`": command("validate", new),
+        "`spec diff --json`": command("spec", "diff", old, new, "--json"),
+        "`spec export`, PDF": command("spec", "export", new, "--out", scratch / "spec.pdf", "--force"),
+        f"`rubric what-if`, {PAIRS:,} pairs": command("rubric", "what-if", rubric.path, scores),
+    }
+    processes(lines, options.runs, memory=False)
+    trial, file = specaudit.what_if(rubric.edition, scores), specaudit.open_draft(new)
+    call(f"Python: replay {PAIRS:,} pairs", lambda: trial.with_weights({"next_step": 4}).replay().moves())
+    call("Python: change one field", lambda: file.draft.set("title", "Another"))
+    specaudit.publish(file, author="Benchmark", message="So that each edit is compared with a version")
+    time_window(new, rubric.path, scores)

@@ -1,9 +1,8 @@
 """One votes table, made into the other formats and into shapes that are hard in other ways."""
 
 import string
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-
-import duckdb
 
 TEMPLATE = " ".join(f"Rule {number}: answer part {number} with care, and cite it." for number in range(40))
 CHINESE = "".join(chr(0x4E00 + 7 * number) for number in range(52))
@@ -55,13 +54,17 @@ SHAPES = {
 SHAPE_SIZE = 100_000
 
 
-def derive(votes: Path, folder: Path, wanted: dict[str, tuple[str, str]]) -> dict[str, Path]:
-    """Files that are already in the folder are used again."""
-    with duckdb.connect() as database:
-        database.execute("SET enable_progress_bar = false")
-        database.read_json(str(votes)).create_view("votes")
-        database.sql(f"FROM votes WHERE id[2:]::INT < {SHAPE_SIZE}").create_view("some_votes")
-        for name, query in wanted.values():
-            if not (folder / name).exists():
-                database.execute(f"COPY ({query}) TO $path", {"path": str(folder / name)})
-    return {title: folder / name for title, (name, _) in wanted.items()}
+def _write(votes: Path, path: Path, query: str) -> None:
+    import duckdb
+
+    duckdb.execute("SET enable_progress_bar = false")
+    duckdb.read_json(str(votes)).create_view("votes")
+    duckdb.sql(f"FROM votes WHERE id[2:]::INT < {SHAPE_SIZE}").create_view("some_votes")
+    duckdb.execute(f"COPY ({query}) TO $path", {"path": str(path)})
+
+
+def derived(votes: Path, folder: Path, name: str, query: str) -> Path:
+    """It is made in another process, whose memory is then not counted as a command's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(_write, votes, folder / name, query).result()
+    return folder / name

@@ -1,21 +1,18 @@
-"""Time an AI judge against a local server that takes 200 ms to answer.
-
-python bench/judging.py [PAIRS]
-"""
+"""An AI judge, against a local server that takes 200 ms to answer."""
 
 import multiprocessing
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import specaudit
+from timing import call, heading
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from servers import serving
 from simulate import clean_votes, write_jsonl
 
-LATENCY, CONCURRENCY = 0.2, 32
+PAIRS, LATENCY, CONCURRENCY = 1600, 0.2, 32
 
 
 def serve(connection):
@@ -24,23 +21,14 @@ def serve(connection):
         connection.recv()
 
 
-def main():
-    pairs = int(sys.argv[1]) if len(sys.argv) > 1 else 1600
+def main(options, scratch):
+    heading("An AI judge")
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
     endpoint = specaudit.Endpoint(ours.recv(), "model", concurrency=CONCURRENCY)
-    print("| Run | Requests | Seconds | Of the possible rate |\n|---|---:|---:|---:|")
-    with tempfile.TemporaryDirectory() as scratch:
-        path = write_jsonl(Path(scratch, "pairs.jsonl"), clean_votes(pairs))
-        for name in ("First", "Again, from the archive"):
-            job = specaudit.judge_file(path, endpoint, Path(scratch, "votes.jsonl"))
-            start = time.perf_counter()
-            sent, seconds = job.run().sent, time.perf_counter() - start
-            print(
-                f"| {name} | {sent:,} | {seconds:.1f} | "
-                f"{f'{sent * LATENCY / CONCURRENCY / seconds:.0%}' if sent else ''} |"
-            )
-
-
-if __name__ == "__main__":
-    main()
+    path, least = write_jsonl(scratch / "pairs.jsonl", clean_votes(PAIRS)), 2 * PAIRS * LATENCY / CONCURRENCY
+    for name in (
+        f"{2 * PAIRS:,} requests, of which the server takes {least:.0f} s",
+        "Again, from the archive",
+    ):
+        call(name, specaudit.judge_file(path, endpoint, scratch / "votes.jsonl").run, 1)

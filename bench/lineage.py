@@ -1,19 +1,11 @@
-"""Time a workspace of 10,000 records, and print a Markdown table.
-
-    python bench/lineage.py
-
-The records are copies of the demo's, under other ids and signed with throwaway keys. Their data is absent.
+"""A workspace of 10,000 records: the demo's, copied under other ids and throwaway keys, without their
+data.
 """
 
 import hashlib
 import os
 import random
-import subprocess
-import sys
-import tempfile
 from datetime import date
-
-from drafts import command, report
 
 import specaudit
 from specaudit.signoff.rules import subjects_of
@@ -21,13 +13,14 @@ from specaudit.spec.statements import Decision, Statement, Subject
 from specaudit.store.records import encoded
 from specaudit.workspace.demo import run_demo
 from specaudit.workspace.snapshot import QUERIES
+from timing import call, command, heading, processes, program
 
 DATASETS = 2000
 
 
 def fill(workspace: specaudit.Workspace) -> None:
     ledger, rng, add = workspace.ledger(), random.Random(0), workspace.records.add
-    dataset, run, model = ledger.dataset("advice"), ledger.run("advice"), ledger.model("reward")
+    dataset, run, model = ledger.dataset("advice@1"), ledger.run("advice"), ledger.model("reward")
     rubrics = [ledger.published("rubric", f"replies@{version}") for version in ("1.0.0", "2.0.0")]
     keys = {"submit": specaudit.Key.throwaway(), "approve": specaudit.Key.throwaway()}
     for action, key in keys.items():
@@ -76,32 +69,17 @@ def fill(workspace: specaudit.Workspace) -> None:
         models.append(add(model.model_copy(update=trained)).digest)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        fill(run_demo(scratch)[0])
-        os.chdir(scratch)
-        print("| Work | Milliseconds |\n|---|---:|")
-        report("`lineage --json`, from start to exit", command("lineage", "--json"))
-        report("`status`", command("status"))
-        report(
-            "`verify`",
-            lambda: subprocess.run([sys.executable, "-m", "specaudit", "verify"], stdout=subprocess.DEVNULL),
-        )
-
-        program = (
-            f"import specaudit as s; assert len(s.Snapshot(s.Workspace('.')).graph.nodes) > {5 * DATASETS}"
-        )
-        report(
-            "Python: start, and open with every signature and standing",
-            lambda: subprocess.run([sys.executable, "-c", program], check=True),
-        )
-        snapshot = specaudit.Snapshot(specaudit.Workspace(scratch))
-        report("What a model is built on", lambda: snapshot.built_on(f"model{DATASETS - 1}").to_dict())
-        report("What a clause touches", lambda: snapshot.touched_by("assistant", "be_concise").to_dict())
-        for name in ("outdated", "at_risk", "waivers", "uncited"):
-            report(f"SQL: `{name}`", lambda name=name: snapshot.sql(QUERIES[name][1], None))
-        os.chdir("/")
-
-
-if __name__ == "__main__":
-    main()
+def main(options, scratch):
+    heading("A workspace of 10,000 records")
+    os.environ["SPECAUDIT_KEYS"] = str(scratch / ".keys")
+    fill(run_demo(scratch)[0])
+    os.chdir(scratch)
+    lines = {f"`{line}`": command(*line.split()) for line in ("lineage --json", "status", "verify")}
+    lines["Python: every signature and standing"] = program(
+        "specaudit.Snapshot(specaudit.Workspace('.')).graph"
+    )
+    processes(lines, options.runs, memory=False)
+    snapshot = specaudit.Snapshot(specaudit.Workspace(scratch))
+    call("Python: what a model is built on", lambda: snapshot.built_on(f"model{DATASETS - 1}").to_dict())
+    call("Python: what a clause touches", lambda: snapshot.touched_by("assistant", "be_concise").to_dict())
+    call("Python: the SQL of `at_risk`", lambda: snapshot.sql(QUERIES["at_risk"][1], None))

@@ -1,68 +1,41 @@
-"""Time the math verifier against math-verify, which must be installed, and the audit of a large log.
-
-python bench/rewards.py example_model_solutions.jsonl
-"""
+"""The math verifier, beside math-verify where that is installed, and the audit of a large log."""
 
 import json
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+from importlib import import_module
+from importlib.util import find_spec
 
 import duckdb
-import math_verify
 
 import specaudit
+from timing import call, command, heading, processes
 
 LOG = """SELECT range // 4096 AS step, hash(range) % 1000000 AS prompt_id, step / 1000 + random() AS reward,
     if(step % 25 = 0, (random() < 0.6 - abs(step - 600) / 3000)::INT, NULL) AS gold FROM range(4096000)"""
 
 
-def timed(name, work):
-    start = time.perf_counter()
-    result = work()
-    print(f"| {name} | {time.perf_counter() - start:.2f} |")
-    return result
-
-
-def main():
-    rows = map(json.loads, Path(sys.argv[1]).read_text().splitlines())
+def main(options, scratch):
+    heading("Rewards")
+    solutions = options.data / "gsm8k-solutions/example_model_solutions.jsonl"
     cases = [
         (one["solution"], row["ground_truth"].split("A: ")[-1])
-        for row in rows
+        for row in map(json.loads, solutions.read_text().splitlines())
         for one in row.values()
         if isinstance(one, dict)
     ]
     reward = specaudit.load_reward("math")
-    timed(
+    call(
         f"The math verifier, {len(cases):,} answers",
-        lambda: [reward.score(reply, gold=gold) for reply, gold in cases],
+        lambda: [reward.score(one, gold=gold) for one, gold in cases],
+        1,
     )
-    timed(
-        "math-verify",
-        lambda: [
-            math_verify.verify(math_verify.parse(gold), math_verify.parse(reply)) for reply, gold in cases
-        ],
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        for suffix in ("jsonl", "csv", "parquet"):
-            duckdb.sql(f"COPY ({LOG}) TO '{scratch}/log.{suffix}'")
-            command = [
-                sys.executable,
-                "-m",
-                "specaudit",
-                "reward",
-                "audit",
-                "--log",
-                f"{scratch}/log.{suffix}",
-            ]
-            done = timed(
-                f"`reward audit --log`, {suffix}",
-                lambda command=command: subprocess.run(command, capture_output=True, check=False),
-            )
-            assert done.returncode == 1
-
-
-if __name__ == "__main__":
-    main()
+    if find_spec("math_verify"):
+        other = import_module("math_verify")
+        call(
+            "math-verify",
+            lambda: [other.verify(other.parse(gold), other.parse(one)) for one, gold in cases],
+            1,
+        )
+    for suffix in ("jsonl", "csv", "parquet"):
+        duckdb.sql(f"COPY ({LOG}) TO '{scratch}/log.{suffix}'")
+        line = command("reward", "audit", "--log", scratch / f"log.{suffix}")
+        processes({f"`reward audit --log`, 4,096,000 scores, {suffix}": line}, options.runs, memory=False)

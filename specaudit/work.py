@@ -1,5 +1,6 @@
 """Long work: how it reports progress, and how it is spread over the cores."""
 
+import atexit
 import gc
 import os
 import threading
@@ -23,6 +24,7 @@ Progress = Callable[[str, float], None]
 # Each thread holds a block of text, and one thread feeds them all: more would add memory, not speed.
 MAX_THREADS = 8
 _MANY_ROWS = 2_000_000
+_task = threading.local()
 
 
 def silent(step: str, done: float) -> None:
@@ -46,9 +48,24 @@ def keeping_objects() -> Iterator[None]:
             gc.enable()
 
 
+def settle_in() -> None:
+    """For a process of our own, before the numerical libraries load."""
+    # The matrices are small, and idle BLAS threads would spin on the cores that read the data.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading the libraries makes a million objects that all stay: searching them for garbage is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MAX_THREADS)
+
+
+def stop_if_cancelled() -> None:
+    """For a step of a task that has no progress to report."""
+    if (stop := getattr(_task, "stop", None)) and stop.is_set():
+        raise Cancelled
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -58,10 +75,12 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     pool = ThreadPoolExecutor(threads)
     try:
         for item in items:
+            stop_if_cancelled()
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
+            stop_if_cancelled()
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -89,10 +108,10 @@ def side_by_side(tasks: Sequence[Task[Result]], progress: Progress) -> dict[str,
 
     def run(task: Task[Result]) -> Result:
         def tick(done: float) -> None:
-            if stop.is_set():
-                raise Cancelled
+            stop_if_cancelled()
             events.put((task, done, False))
 
+        _task.stop = stop
         if task.after in futures:
             futures[task.after].result()
         tick(0)

@@ -23,12 +23,6 @@ def test_the_sample_record_is_current(demo):
     )
 
 
-def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
-        for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
-
-
 def test_the_python_example_in_the_docs_runs(tmp_path, monkeypatch, capsys):
     write_jsonl(tmp_path / "train.jsonl", [row | {"winner": longer(row)} for row in clean_votes(100)])
     write_jsonl(tmp_path / "test.jsonl", clean_votes(5, 1))

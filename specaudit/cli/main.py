@@ -1,10 +1,7 @@
 """The entry point, and the one place where errors become messages and exit codes."""
 
-import atexit
-import gc
 import io
 import logging
-import os
 import sys
 import traceback
 from typing import Annotated
@@ -35,6 +32,7 @@ from specaudit.cli import (
 from specaudit.cli.terminal import EXIT_CODES, INTERNAL_ERROR, UNUSABLE, print_error
 from specaudit.errors import Absent, Mismatch, SpecauditError
 from specaudit.version import __version__
+from specaudit.work import settle_in
 
 app = typer.Typer(
     name="specaudit",
@@ -104,11 +102,7 @@ def options(
 
 
 def main() -> None:
-    # The matrices are small, and idle BLAS threads would spin on the cores that read the data.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading the libraries makes a million objects that all stay: searching them for garbage is wasted.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    settle_in()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -8,7 +8,7 @@ from specaudit.collect.events import CAUSES, Ruling
 from specaudit.judging.judge import Pair, Vote
 from specaudit.spec.rubric.model import DECISION_NAMES, Rubric
 
-WHY = ("Escalated", "People disagree", "The AI judge and people disagree")
+WHY = ("Escalated", "People disagree", "AI and people disagree")
 VOTE_HEADER = ["Judge", "Kind", "Shown first", "Vote", "Rationale"]
 _SAID = DECISION_NAMES | {"unparsed": "Unparsed", "escalate": "Escalated", "remove": "Removed"}
 

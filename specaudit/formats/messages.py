@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from specaudit.arrays import Flags, Labels, flags, offsets_of
+from specaudit.arrays import Flags, Labels, Spans, flags, offsets_of
 from specaudit.formats.cells import Cells
 from specaudit.store.engine import evaluate
+from specaudit.text.tokens import trimmed
 from specaudit.text.turns import TRANSCRIPT_START, Role, Turns
 
 _ROLES = {
@@ -55,7 +56,13 @@ def read_history(cells: Cells) -> list[Turns]:
 
 
 def is_transcript(cells: Cells, name: str, pattern: str = TRANSCRIPT_START) -> Flags:
-    return flags(pc.match_substring_regex(cells.peek(name).values, pattern))
+    """The pattern asks for `Human:` first, so it is tried only where a text opens with that letter."""
+    values = cells.peek(name).values
+    data, starts, ends = trimmed(Spans.of(values))
+    found = starts < ends
+    found[found] = data[starts[found]] == ord("H")
+    found[found] = flags(pc.match_substring_regex(_rows(values, found), pattern))
+    return np.asarray(found)
 
 
 def _rows(values: pa.Array, rows: Flags) -> pa.Array:

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 
 from specaudit.arrays import Flags, Ints, number
+from specaudit.work import stop_if_cancelled
 
 _WORDS = re.compile(
     r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+"
@@ -14,6 +15,7 @@ _WORDS = re.compile(
 
 def partner_unlike(keys: Ints, sides: Ints, among: Flags) -> Ints:
     """For each row, one with the same key and another side, or -1. Only rows in `among` take part."""
+    stop_if_cancelled()
     rows = np.flatnonzero(among)
     key, firsts = number(keys[rows])
     unlike_first = sides[rows] != sides[rows[firsts]][key]

@@ -14,6 +14,7 @@ from specaudit.stats.jackknife import Jackknife, Statistic
 from specaudit.stats.rates import Rates, clustered_rates
 from specaudit.store.dataset import Dataset
 from specaudit.store.trial import Observed
+from specaudit.work import stop_if_cancelled
 
 if TYPE_CHECKING:
     from specaudit.gates.base import Context
@@ -37,6 +38,7 @@ class Units:
 
         `others` are further ways to divide the units.
         """
+        stop_if_cancelled()
         table, self.dataset = dataset.comparisons if isinstance(dataset, Dataset) else dataset, dataset
         self.comparison = (np.arange(len(table)) if comparison is None else comparison).astype(np.int32)
         self._prompt, self._slices, self._own = (

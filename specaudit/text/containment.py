@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from specaudit.arrays import Hashes, Ints, kernel, offsets_of, ranges
-from specaudit.text.join import SCALE
+from specaudit.text.bitmaps import SCALE
 from specaudit.text.shingles import Frequencies, Sets
 
 SHORT = 5

@@ -119,6 +119,8 @@ def _kind(kinds: Bytes, point: int) -> int:
 
 @inlined
 def _with_character(state: np.uint64, point: int, folded: Ints) -> np.uint64:
+    if point < 0x80:
+        return ((state ^ (state >> np.uint64(32))) + np.uint64(folded[np.uint64(point), 0])) * _STEP
     for part in range(3):
         fold = folded[point, part] if point < _TABLE_SIZE else point * (part == 0)
         if fold == 0:
@@ -200,13 +202,13 @@ def _edges(data: Bytes, starts: Ints, ends: Ints, kinds: Bytes, folded: Ints) ->
     hashes = np.zeros((2 * EDGE_TOKENS, len(starts)), np.uint64)
     sizes = np.zeros((2 * EDGE_TOKENS, len(starts)), np.int64)
     for row in range(len(starts)):
+        start, end = starts[row], ends[row]
         for edge in range(2):
             state, read, tokens, last = np.uint64(1), 0, 0, SPACE
-            while read < ends[row] - starts[row]:
-                if edge == 0:
-                    point, size = _decode(data, starts[row] + read)
-                else:
-                    point, size = _decode_before(data, ends[row] - read)
+            while read < end - start:
+                point, size = int(np.int64(data[np.uint64(end - read - 1 if edge else start + read)])), 1
+                if point >= 0x80:
+                    point, size = _decode_before(data, end - read) if edge else _decode(data, start + read)
                 kind = _kind(kinds, point)
                 read += size
                 if kind != SPACE:

@@ -1,8 +1,9 @@
 """The calibration benchmark on a few datasets. Its bounds allow for so small a sample."""
 
 import pytest
-from calibration import COVERAGES, DECISIONS
 from scipy.stats import binom
+
+from calibration import COVERAGES, DECISIONS
 
 
 @pytest.mark.parametrize(

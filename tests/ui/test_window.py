@@ -84,6 +84,7 @@ def test_every_figure_of_every_gate_leads_to_its_rows(qtbot, qtmodeltester, wind
     results, evidence, opened = window.gates.results, window.gates.evidence, 0
     for tab in results.tabs.buttons():
         tab.click()
+        qtbot.waitUntil(lambda: not results.charts.filling.isActive())
         for table in results.charts.widget().findChildren(QTableView):
             qtmodeltester.check(table.model())
             for row in range(table.model().rowCount()):
@@ -167,6 +168,7 @@ def test_a_table_row_leads_to_its_pairs_and_options_audit_again(qtbot, window, d
     window.session.adopt(demo_file)
     results = window.gates.results
     results.tabs.button(list(demo_file.run.gates).index("agreement")).click()
+    qtbot.waitUntil(lambda: not results.charts.filling.isActive())
     table = next(
         one for one in results.charts.findChildren(LinkTable) if one.accessibleName() == "Pairwise kappa"
     )

@@ -41,7 +41,7 @@ class TextModel(QAbstractTableModel):
             return None
         text = visible(self._rows[index.row()][index.column()][:2000])
         if role == _Role.DisplayRole:
-            return " ".join(text.split("\n"))
+            return " ".join(text[:400].split("\n"))  # more is never seen, and is slow to lay out
         if role == _Role.ForegroundRole and text[:2] in _SIGNS:
             return colour(_SIGNS[text[:2]])
         if role == _Role.ToolTipRole and len(text) > 20:

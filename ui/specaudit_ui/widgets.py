@@ -1,8 +1,8 @@
 """Small parts that every screen uses. Qt guesses at rich text, so each is told that text is plain."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -160,10 +160,26 @@ class Scroller(QScrollArea):
         self.setWidgetResizable(True)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._coming: Iterator[QLayout] = iter(())
+        self.filling = QTimer(self, interval=1)
+        self.filling.timeout.connect(self._add_next)
+
+    def fill_gradually(self, parts: Iterator[QLayout], gap: int) -> None:
+        """One at a time, so that the window answers between them."""
+        self.fill(gap=gap)
+        self._coming = parts
+        self.filling.start()
+
+    def _add_next(self) -> None:
+        if (part := next(self._coming, None)) is None:
+            self.filling.stop()
+        else:
+            self._layout.insertLayout(self._layout.count() - 1, part)
 
     def fill(self, *parts: Part, gap: int = GAP, margin: int = 0) -> None:
+        self.filling.stop()
         if old := self.takeWidget():
             old.deleteLater()  # it may hold the button that was just clicked
-        layout = column(*parts, None, gap=gap, margin=margin)
+        layout = self._layout = column(*parts, None, gap=gap, margin=margin)
         layout.setContentsMargins(margin, margin, max(margin, 6), margin)
         self.setWidget(frame(layout))

@@ -65,11 +65,11 @@ class BrowseTab(QStackedWidget):
         self.outcome, self.finding = Choice("Outcome", {}), Choice("Finding", {})
         self.text = Line("Text", placeholder="Search text or id")
         self._pause = QTimer(self, singleShot=True, interval=250)
-        self._pause.timeout.connect(self._filter)
+        self._pause.timeout.connect(self.filter)
         self.text.textChanged.connect(lambda: self._pause.start())
         filters = self.slice, self.judge, self.outcome, self.finding
         for choice in filters:
-            choice.chosen.connect(self._filter)
+            choice.chosen.connect(self.filter)
             choice.setMinimumWidth(290 if choice is self.finding else 165)
             choice.view().setMinimumWidth(520 if choice is self.finding else 260)
         self.tally, self.place = Label(role="quiet"), Label(role="strong", wrap=False)
@@ -106,7 +106,7 @@ class BrowseTab(QStackedWidget):
         self.setCurrentIndex(1)
         self._show_rows(browser.find())
 
-    def _filter(self) -> None:
+    def filter(self) -> None:
         if (browser := self._browser) is None:
             return
         by, _, name = self.slice.value().partition("\n")

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QLayout, QWidget
 
 from specaudit.documents.charts import Chart, charts, numeric_columns
 from specaudit.documents.palette import tone
@@ -99,7 +99,7 @@ class ResultsPage(QWidget):
     def _show_gate(self, audit: "Audit", name: str, checked: bool) -> None:
         if checked:
             self.findings.fill(*self._findings(audit, name), gap=8)
-            self.charts.fill(*self._charts(audit, name), gap=2 * GAP)
+            self.charts.fill_gradually(self._charts(audit, name), 2 * GAP)
 
     def _findings(self, audit: "Audit", name: str) -> Iterator[Part]:
         gate, named = audit.run.gates[name], audit.evidence.with_real_names
@@ -120,7 +120,7 @@ class ResultsPage(QWidget):
             card.clicked.connect(partial(self._select, partial(selection.of_finding, audit, name, finding)))
             yield card
 
-    def _charts(self, audit: "Audit", name: str) -> Iterator[Part]:
+    def _charts(self, audit: "Audit", name: str) -> Iterator[QLayout]:
         gate = audit.run.gates[name]
         for chart in charts(gate):
             view = chart_view(chart, audit.evidence.with_real_names)
