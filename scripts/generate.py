@@ -13,7 +13,8 @@ from specaudit.records import Run
 from specaudit.spec.draft import schema_of
 from specaudit.spec.entries import DatasetVersion, ModelVersion, PolicyVersion, RunEntry
 from specaudit.spec.recipe import recipe_schema
-from specaudit.spec.rewards import RewardVersion, definition_schema
+from specaudit.spec.reward_checks import definition_schema
+from specaudit.spec.rewards import RewardVersion
 from specaudit.spec.rounds import RoundEntry, plan_schema
 from specaudit.spec.statements import Statement
 from specaudit.spec.versions import Version

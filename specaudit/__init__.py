@@ -65,6 +65,7 @@ if TYPE_CHECKING:
         plan_repair as plan_repair,
     )
     from specaudit.workspace.results import load_run as load_run, regrade as regrade
+    from specaudit.workspace.reviews import review as review
     from specaudit.workspace.revising import revise_file as revise_file
     from specaudit.workspace.reward_audits import audit_reward as audit_reward, write_probes as write_probes
     from specaudit.workspace.reward_functions import Reward as Reward, load_reward as load_reward
@@ -74,11 +75,8 @@ if TYPE_CHECKING:
         export_reward as export_reward,
         kept_reward as kept_reward,
     )
-    from specaudit.workspace.round_plans import (
-        new_round as new_round,
-        plan_round as plan_round,
-        relabel as relabel,
-    )
+    from specaudit.workspace.round_drafts import new_round as new_round
+    from specaudit.workspace.round_plans import plan_round as plan_round, relabel as relabel
     from specaudit.workspace.rounds import (
         Answer as Answer,
         Desk as Desk,
@@ -94,7 +92,6 @@ if TYPE_CHECKING:
     from specaudit.workspace.signing import (
         approve as approve,
         refuse as refuse,
-        review as review,
         revoke as revoke,
         submit as submit,
     )
@@ -128,7 +125,8 @@ _HOMES = {
     "workspace.data_exports": "export_dataset",
     "workspace.judging": "Endpoint Method judge_file",
     "workspace.revising": "revise_file",
-    "workspace.round_plans": "new_round plan_round relabel",
+    "workspace.round_plans": "plan_round relabel",
+    "workspace.round_drafts": "new_round",
     "workspace.rounds": "Answer Desk Round find_round open_pack",
     "workspace.reward_functions": "Reward load_reward",
     "workspace.reward_audits": "audit_reward write_probes",
@@ -144,7 +142,8 @@ _HOMES = {
     "workspace.attention": "attention",
     "workspace.graphs": "export_graph",
     "workspace.identities": "Key load_key new_key trust",
-    "workspace.signing": "approve refuse review revoke submit",
+    "workspace.signing": "approve refuse revoke submit",
+    "workspace.reviews": "review",
     "spec.statements": "Waiver",
     "spec.comparison": "compare_runs",
     "workspace.verification": "verify",

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from specaudit.arrays import Floats
 from specaudit.errors import SpecauditError
+from specaudit.formats.answer_rows import GROUPED
 from specaudit.formats.answers import described
 from specaudit.formats.cells import Cells, Expected, column_name
 from specaudit.formats.containers import Block, blocks
@@ -39,11 +40,14 @@ _SLICES = ("slice", "source", "data_source", "task", "domain")
 _SUMS = [("line", "min"), ("reward", "count"), ("reward", "sum"), ("gold", "count"), ("gold", "sum")]
 
 
-def _values(cells: Cells, columns: dict[str, pa.Array], names: Collection[str]) -> Floats:
+def _values(cells: Cells, columns: dict[str, pa.Array], names: Collection[str], is_count: bool) -> Floats:
     found = [name for name in names if name in columns]
     if not found:
         return np.full(len(cells), np.nan)
-    numbers, is_stray = as_numbers(columns[found[0]], {"true": "1", "false": "0"})
+    texts = columns[found[0]]
+    if is_count:  # in a measure, 1,050 is a little over one
+        texts = pc.replace_substring_regex(texts, GROUPED, r"\1\2\3")
+    numbers, is_stray = as_numbers(texts, {"true": "1", "false": "0"})
     cells.reject(is_stray | (np.abs(numbers) > 1e100), f"{found[0]} is not a finite number")
     return numbers
 
@@ -66,7 +70,7 @@ def read_log(path: Path, chosen: LogColumns, progress: Progress) -> tuple[pa.Tab
     def summed(block: Block) -> tuple[Cells, list[str], pa.Table, float]:
         cells = block[0]()
         columns = other_columns(cells)
-        step, reward, gold = (_values(cells, columns, usual) for usual in names.values())
+        step, reward, gold = (_values(cells, columns, usual, role == "step") for role, usual in names.items())
         cells.reject(
             ~((step >= 0) & (step < 2**53) & (step == step.round())), "the step is not a whole number"
         )

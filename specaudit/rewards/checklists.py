@@ -8,7 +8,8 @@ from specaudit.judging import prompts
 from specaudit.judging.client import Client
 from specaudit.judging.verdicts import SCORES, read_verdict
 from specaudit.rewards.cases import Case, Score, filled, structured
-from specaudit.spec.rewards import Item, Source, checklist_faults, source_faults
+from specaudit.spec.reward_checks import checklist_faults, source_faults
+from specaudit.spec.rewards import Item, Source
 
 COLUMNS = ("rubric", "rubrics", "checklist")
 _ITEM = (

@@ -20,7 +20,7 @@ from specaudit.workspace.data_exports import votes_digest
 from specaudit.workspace.drafts import DraftFile, create_draft
 from specaudit.workspace.editions import Edition
 from specaudit.workspace.folder import Workspace
-from specaudit.workspace.signing import loosened_limits
+from specaudit.workspace.reviews import loosened_limits
 from specaudit.workspace.snapshot import Snapshot
 
 MOST_EXAMPLES = 20

@@ -1,10 +1,10 @@
-"""Datasets in a workspace: adding a version, and checking it against its sources."""
+"""Datasets in a workspace: adding a version, and reading one."""
 
 import os
 import re
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from specaudit.errors import Absent, Mismatch, SpecauditError
 from specaudit.formats.editing import edited
@@ -15,18 +15,17 @@ from specaudit.formats.pseudonyms import pseudonymised
 from specaudit.formats.reader import read_inputs
 from specaudit.formats.sources import Source, find_sources, parse_argument
 from specaudit.formats.stored import read_stored
-from specaudit.formats.tables import same_tables, write_tables
+from specaudit.formats.tables import write_tables
 from specaudit.lineage import pairs
 from specaudit.lineage.pairs import PairTrace as PairTrace
 from specaudit.spec.changes import version_numbers
-from specaudit.spec.entries import DatasetVersion, Edit, Entry, Repair, StoredFile, now
+from specaudit.spec.entries import DatasetVersion, Entry, Repair, StoredFile, now
 from specaudit.spec.parts import check_id
 from specaudit.spec.rounds import RoundEntry
 from specaudit.spec.versions import Version
 from specaudit.store.blobs import digest_of
 from specaudit.store.files import FilePath, as_paths
 from specaudit.store.ledger import Ledger
-from specaudit.store.locks import working_folder
 from specaudit.store.secrets import Pseudonyms, pseudonym_key_path as pseudonym_key_path
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.folder import Workspace
@@ -257,66 +256,6 @@ def _seen_as(source: Source) -> str:
         if parts[-1] in ("dataset.json", "result.json")
         else parts[-1:]
     )
-
-
-def _matches_its_origin(
-    workspace: Workspace, dataset: DatasetVersion, edit: Edit, progress: Progress
-) -> bool:
-    origin = workspace.ledger().get(dataset.derived_from or "", DatasetVersion)
-    try:
-        intake = edited(read_dataset(workspace, origin, stage(progress, 0, 0.2)), edit)
-    except Absent:
-        return False
-    with working_folder() as scratch:
-        if not same_tables(
-            write_tables(intake, scratch, stage(progress, 0.2, 0.4)), workspace.data.tables(dataset)
-        ):
-            raise Mismatch(
-                f"{dataset.name} is not what its repair makes of {origin.name}",
-                hint="Repair it again, and submit that.",
-            )
-    return matches_its_sources(workspace, origin, stage(progress, 0.4, 1))
-
-
-def matches_its_sources(workspace: Workspace, dataset: DatasetVersion, progress: Progress) -> bool:
-    """Read the source files again, which needs no key. False if they are not here; raises if they differ."""
-    if dataset.repair:
-        return _matches_its_origin(workspace, dataset, dataset.repair.edit, progress)
-    kept = workspace.data.source
-    if not dataset.files or not all(kept(file.sha256).is_file() for file in dataset.files):
-        return False
-    sources = [
-        Source(
-            kept(file.sha256),
-            file.name,
-            file.split,
-            file.default_split,
-            Path(PurePosixPath("/", file.seen_as)),
-            file.sheet,
-            recipe=kept(file.recipe) if file.recipe else None,
-            sides=tuple(map(kept, file.sides)),
-        )
-        for file in dataset.files
-        if file.splits
-    ]
-    recorded = iter(dict.fromkeys(dataset.pseudonyms))
-    intake, _ = pseudonymised(
-        read_inputs(sources, stage(progress, 0, 0.6)), lambda _: next(recorded, "unrecorded")
-    )
-    accounts = [
-        {(one.sha256, one.rows_read, one.rows_rejected) for one in files}
-        for files in (intake.files, dataset.files)
-    ]
-    with working_folder() as scratch:
-        same = same_tables(
-            write_tables(intake, scratch, stage(progress, 0.6, 1)), workspace.data.tables(dataset)
-        )
-    if not same or accounts[0] != accounts[1] or intake.reasons() != dataset.columns:
-        raise Mismatch(
-            f"the stored tables of {dataset.name} are not what its source files give",
-            hint="Add the files again as a new version, and submit that.",
-        )
-    return True
 
 
 def trace_pair(workspace: Workspace, dataset: str, pair: str | int) -> PairTrace:

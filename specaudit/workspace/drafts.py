@@ -10,7 +10,7 @@ from specaudit.errors import SpecauditError
 from specaudit.spec.draft import Draft, Kind
 from specaudit.spec.problems import Problem, choose
 from specaudit.spec.recipe import is_recipe, recipe_problems
-from specaudit.spec.rewards import definition_problems
+from specaudit.spec.reward_checks import definition_problems
 from specaudit.spec.rounds import plan_problems
 from specaudit.spec.wording import listed
 from specaudit.store.files import (

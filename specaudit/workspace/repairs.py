@@ -26,10 +26,10 @@ from specaudit.store.secrets import name_key
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.audits import Audit, DataSets, Examiner, read_files
 from specaudit.workspace.data_exports import Written, write_exports
-from specaudit.workspace.datasets import add_edited, next_version, pseudonym
+from specaudit.workspace.datasets import add_edited, next_version, pseudonym, read_dataset
 from specaudit.workspace.folder import Workspace
 from specaudit.workspace.policies import published_policy
-from specaudit.workspace.runs import examiner_of, read_dataset, run_dataset
+from specaudit.workspace.runs import examiner_of, run_dataset
 
 RECORD = "repair.json"
 

@@ -12,7 +12,8 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from specaudit.errors import SpecauditError
-from specaudit.formats.answers import Reply, as_table, read_answers
+from specaudit.formats.answer_rows import Reply
+from specaudit.formats.answers import as_table, read_answers
 from specaudit.formats.training_log import read_log
 from specaudit.gates.base import Setting
 from specaudit.gates.catalogue import REWARD_GATES

@@ -12,7 +12,8 @@ from typing import Any
 from specaudit.errors import SpecauditError
 from specaudit.rewards.cases import Case, Score as Score
 from specaudit.rewards.scorer import Scorer
-from specaudit.spec.rewards import Definition, Source, parse_definition
+from specaudit.spec.reward_checks import parse_definition
+from specaudit.spec.rewards import Definition, Source
 from specaudit.spec.wording import listed
 from specaudit.store.files import BYTE_ORDER_MARK, FilePath, read_text
 from specaudit.work import Progress, silent

@@ -7,7 +7,7 @@ from specaudit.errors import SpecauditError
 from specaudit.spec.behavior.model import Spec
 from specaudit.spec.parts import check_id
 from specaudit.spec.problems import choose
-from specaudit.spec.rewards import parse_definition
+from specaudit.spec.reward_checks import parse_definition
 from specaudit.spec.yaml.writing import block
 from specaudit.store.files import read_text, refuse_to_replace, write_file
 from specaudit.workspace.folder import Workspace

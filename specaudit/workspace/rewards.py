@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet
 
 from specaudit.errors import Mismatch, SpecauditError
-from specaudit.formats.answers import Reply
+from specaudit.formats.answer_rows import Reply
 from specaudit.spec.behavior.model import Spec
 from specaudit.spec.entries import PolicyVersion
 from specaudit.spec.parts import check_id

@@ -1,18 +1,16 @@
-"""An open round: who labels it, what comes back, and the dataset that closing it gives."""
+"""A round: its AI judge, its contested pairs, and the dataset that closing it gives."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from specaudit.collect import routing
-from specaudit.collect.board import Board
 from specaudit.collect.closing import rows_of
-from specaudit.collect.desk import PACK as PACK, Blind, Desk as Desk, Pack, open_pack as open_pack
+from specaudit.collect.desk import PACK as PACK, Desk as Desk, open_pack as open_pack
 from specaudit.collect.disputes import (
     VOTE_HEADER as VOTE_HEADER,
     WHY,
@@ -23,19 +21,13 @@ from specaudit.collect.disputes import (
 from specaudit.collect.events import (
     CAUSES as CAUSES,
     Answer as Answer,
-    Cast,
-    Consent,
-    Event,
     Judged,
     Routed,
     Ruling,
-    Seated,
     own_file,
     read_events,
     write_events,
 )
-from specaudit.collect.material import EXPERT_SEAT, Material
-from specaudit.collect.returns import LABEL_CONFIG, returned, studio_tasks
 from specaudit.collect.status import (
     ROUTE_CAPTION as ROUTE_CAPTION,
     ROUTE_HEADER as ROUTE_HEADER,
@@ -51,184 +43,24 @@ from specaudit.spec.behavior.model import Spec
 from specaudit.spec.entries import DatasetVersion
 from specaudit.spec.parts import slug
 from specaudit.spec.rounds import RoundEntry
-from specaudit.spec.rubric.model import Rubric
-from specaudit.spec.versions import Version
 from specaudit.spec.wording import counted, listed
 from specaudit.store import journal
-from specaudit.store.files import FilePath, refuse_to_replace, replacing, write_file
+from specaudit.store.files import replacing, write_file
 from specaudit.store.locks import alone
-from specaudit.store.secrets import Pseudonyms, is_pseudonym
 from specaudit.work import Progress, silent
 from specaudit.workspace.datasets import add_dataset
 from specaudit.workspace.drafts import DraftFile
 from specaudit.workspace.editions import drafts_named
 from specaudit.workspace.folder import Workspace
 from specaudit.workspace.judging import Job, Outcome, judged, prompts_of_rubric
+from specaudit.workspace.round_seats import Seating
 
 
 def find_round(workspace: Workspace, reference: str) -> "Round":
     return Round(workspace, workspace.ledger().find("round", reference, RoundEntry))
 
 
-class Round:
-    def __init__(self, workspace: Workspace, record: RoundEntry) -> None:
-        self.workspace, self.record, self.folder = workspace, record, workspace.round_folder(record)
-
-    @cached_property
-    def _material(self) -> Material:
-        return Material.model_validate_json(self.workspace.data.material(self.record).read_bytes())
-
-    def _applied(self, digest: str | None) -> Spec | Rubric | None:
-        return self.workspace.ledger().get(digest, Version).content if digest else None
-
-    @cached_property
-    def rubric(self) -> Rubric | None:
-        return found if isinstance(found := self._applied(self.record.rubric), Rubric) else None
-
-    def _board(self) -> Board:
-        files = sorted(self.folder.glob("[!.]*.jsonl"))
-        return Board(self.record, self._material, (event for file in files for _, event in read_events(file)))
-
-    def _require_open(self) -> None:
-        if dataset := self.workspace.ledger().closing(self.record):
-            raise SpecauditError(
-                f"{self.record.name} was closed as {dataset.name}", hint="Open a new round for more labels."
-            )
-
-    def _open_board(self) -> Board:
-        self._require_open()
-        return self._board()
-
-    def status(self) -> Status:
-        return Status.of(self._board(), self.workspace.ledger().closing(self.record))
-
-    def pseudonym(self, name: str) -> str:
-        if not name.strip() or (self.record.simulated and not is_pseudonym(name)):
-            hint = (
-                "No real person takes part in a simulated round."
-                if name.strip()
-                else "Only its pseudonym is kept."
-            )
-            raise SpecauditError("this needs the annotator's name", hint=hint)
-        if (
-            alias := Pseudonyms(self.record.pseudonym_key)(name.strip())
-        ) in self.workspace.ledger().withdrawn():
-            raise SpecauditError(f"{alias} has withdrawn", hint="Their votes are no longer taken.")
-        return alias
-
-    def _seated(self, name: str, expert: bool) -> tuple[Board, Pack]:
-        alias = self.pseudonym(name)
-        with alone(self.folder / "seats", patience=10):
-            if alias not in (board := self._open_board()).seated:
-                free = [
-                    one.number
-                    for one in board.seats
-                    if not one.annotator and (one.number == EXPERT_SEAT) == expert
-                ]
-                if not free:
-                    hint = (
-                        "Route some cases to an expert first."
-                        if expert
-                        else "To go on, give the same name as before. A seat with no vote can be released."
-                    )
-                    raise SpecauditError(
-                        f"{self.record.name} has no free seat{' for an expert' * expert}", hint=hint
-                    )
-                write_events(
-                    own_file(self.folder, alias),
-                    Seated(round=self.record.digest, annotator=alias, seat=free[0]),
-                )
-                board = self._board()
-        tasks = [
-            Blind(
-                id=task.id,
-                prompt=(item := board.items[task.item]).prompt,
-                replies=[item.candidates[at].text for at in task.order],
-            )
-            for task in board.queue(board.seated[alias], alias)
-        ]
-        terms = self.record.people.model_dump(include={"consent", "retention"})
-        return board, Pack(
-            round=self.record.digest,
-            title=self.record.name,
-            annotator=alias,
-            rubric=self.rubric,
-            tasks=tasks,
-            **terms,
-        )
-
-    def desk(self, name: str, *, expert: bool = False) -> Desk:
-        """The first time, it takes a free seat. The same name resumes."""
-        board, pack = self._seated(name, expert)
-        return Desk(
-            pack,
-            own_file(self.folder, pack.annotator),
-            board.events,
-            partial(board.barrier, board.seated[pack.annotator]),
-        )
-
-    def pack(self, name: str, out: FilePath, *, expert: bool = False, overwrite: bool = False) -> list[Path]:
-        """A .pack for the Label screen elsewhere, or a .json of tasks for Label Studio, with its .xml
-        setup.
-        """
-        if (path := Path(out)).suffix.lower() not in (PACK, ".json"):
-            raise SpecauditError(
-                "cannot tell what to write",
-                place=str(path),
-                hint=f"End the name with {PACK}, or with .json for Label Studio.",
-            )
-        refuse_to_replace(path, overwrite)
-        if path.suffix.lower() != PACK and any(len(item.candidates) > 2 for item in self._material.items):
-            raise SpecauditError(
-                "rankings of more than two do not go to Label Studio", hint="Use a task pack."
-            )
-        _, pack = self._seated(name, expert)
-        if path.suffix.lower() == PACK:
-            write_file(path, pack.model_dump_json().encode())
-            return [path]
-        write_file(path, studio_tasks(pack))
-        write_file(path.with_suffix(".xml"), LABEL_CONFIG.encode())
-        return [path, path.with_suffix(".xml")]
-
-    def release(self, name: str) -> None:
-        """Free the seat of someone who has not voted. A pack that they were given can no longer be merged."""
-        alias = self.pseudonym(name)
-        with alone(self.folder / "seats", patience=10):
-            board = self._open_board()
-            if alias not in board.seated:
-                raise SpecauditError(
-                    f"{alias} has no seat", hint="Give the name, or a pseudonym from the round's status."
-                )
-            if any(isinstance(one, Cast | Ruling) and one.annotator == alias for one in board.events):
-                raise SpecauditError(
-                    f"{alias} has voted, and keeps the seat", hint="Only a withdrawal erases votes."
-                )
-            for file in self.folder.glob(f"{alias}*.jsonl"):
-                file.unlink()
-
-    def merge(self, file: FilePath, *, consented: bool = False) -> str:
-        """A pack's .votes, or Label Studio's JSON export. Merging a file twice changes nothing.
-
-        With `consented`, you record that its annotators agreed to the round's terms.
-        """
-        board, passed = self._open_board(), Counter[str]()
-        new: list[Event] = [*(events := returned(Path(file), board, passed))]
-        agreed = {one.annotator for one in (*board.events, *events) if isinstance(one, Consent)}
-        if (unasked := sorted({one.annotator for one in events} - agreed)) and not consented:
-            hint = "If they agreed to the round's terms, add --consented."
-            raise SpecauditError(f"no consent of {listed(unasked)} is recorded", place=str(file), hint=hint)
-        new += [Consent(round=self.record.digest, annotator=alias, attested=True) for alias in unasked]
-        for alias in {one.annotator for one in events}:
-            write_events(
-                own_file(self.folder, alias),
-                *(one for one in new if getattr(one, "annotator", None) == alias),
-            )
-        others = listed([f"{what} ({count:,})" for what, count in (+passed).items()], 10)
-        return (
-            f"Merged {counted(sum(isinstance(one, Cast) for one in new), 'vote')}."
-            + f" Passed over: {others}." * bool(others)
-        )
-
+class Round(Seating):
     def judge(
         self, endpoint: Endpoint, method: Method | None = None, *, name: str = "", probes: int = 0
     ) -> Job:

@@ -17,9 +17,10 @@ from specaudit.spec.rewards import RewardVersion
 from specaudit.spec.versions import Version
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.audits import Audit, Examiner
-from specaudit.workspace.datasets import matches_its_sources, read_dataset as read_dataset
+from specaudit.workspace.datasets import read_dataset
 from specaudit.workspace.folder import Workspace
 from specaudit.workspace.policies import published_policy
+from specaudit.workspace.reproducing import matches_its_sources
 from specaudit.workspace.rewards import audit_kept, gives_its_scores
 from specaudit.workspace.settings import clauses_of
 

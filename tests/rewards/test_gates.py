@@ -290,6 +290,12 @@ def test_where_gold_stops_following_the_reward(audit, log, status, onset):
     assert onset is None or training.metrics["gold_stalled"].value == pytest.approx(onset, abs=0.07)
 
 
+def test_a_step_may_have_its_thousands_set_apart(audit):
+    log = [row | {"step": 10 * row["step"]} for row in run(healthy)]
+    typed = [row | {"step": f"{row['step']:,}"} for row in log]
+    assert audit(log=typed).run.gates["training"] == audit(log=log).run.gates["training"]
+
+
 def test_a_slice_that_turns_down_is_not_hidden_by_the_rest(audit):
     log = run(lambda step: 3 * healthy(step), task="math") + run(
         lambda step: -abs(step - 500) / 3000, task="chat"

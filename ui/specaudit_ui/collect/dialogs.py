@@ -11,7 +11,8 @@ import specaudit
 from specaudit import Round, Snapshot, SpecauditError
 from specaudit.spec.versions import Version
 from specaudit.work import Progress
-from specaudit.workspace.round_plans import Opening, from_plans, save_plan, starting_plan
+from specaudit.workspace.round_drafts import from_plans, save_plan, starting_plan
+from specaudit.workspace.round_plans import Opening
 from specaudit_ui.dialogs import Dialog, PathField, labelled
 from specaudit_ui.editor.form import columns
 from specaudit_ui.inputs import Choice, Line, Lines

@@ -37,12 +37,16 @@ class OverviewScreen(WorkspaceScreen):
             "Check a file before training…": partial(checks.CheckDialog.ask, self, self.session),
             "Verify an audit bundle…": partial(checks.BundleDialog.ask, self),
         }
+        others = {
+            "Open another…": self.pickers.open_workspace,
+            "Create a workspace…": self.pickers.create_workspace,
+        }
         self.headline = Label(headline(snapshot, concerns), "title")
         title = column(self.headline, Label(f"{workspace.name} · {workspace.root}", "quiet"), gap=2)
         parts: list[Part] = [
             row(
                 title,
-                button("Open another workspace…", self.pickers.open_workspace),
+                MenuButton("Workspace…", lambda: others),
                 MenuButton("Verify…", lambda: menu),
                 stretch=0,
             )

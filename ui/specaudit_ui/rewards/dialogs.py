@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 import specaudit
 from specaudit import Snapshot, SpecauditError
 from specaudit.spec.behavior.model import Spec
-from specaudit.spec.rewards import RewardVersion, parse_definition
+from specaudit.spec.reward_checks import parse_definition
+from specaudit.spec.rewards import RewardVersion
 from specaudit.spec.versions import Version
 from specaudit.spec.wording import listed
 from specaudit.spec.yaml.document import read_number
@@ -19,7 +20,7 @@ from specaudit.work import Progress
 from specaudit.workspace.reward_functions import Score
 from specaudit.workspace.reward_guide import PROPOSALS, reward_path, save_reward, starting_reward
 from specaudit.workspace.rewards import as_function
-from specaudit.workspace.round_plans import from_plans
+from specaudit.workspace.round_drafts import from_plans
 from specaudit_ui.datasets.dialogs import author
 from specaudit_ui.dialogs import Dialog, PathField, labelled
 from specaudit_ui.editor.form import columns

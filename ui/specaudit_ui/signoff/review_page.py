@@ -14,7 +14,8 @@ from specaudit.records import Finding
 from specaudit.spec.statements import SignOff, Waiver, read_day
 from specaudit.spec.wording import counted
 from specaudit.work import Progress
-from specaudit.workspace.signing import Review, check_waivers
+from specaudit.workspace.reviews import Review
+from specaudit.workspace.signing import check_waivers
 from specaudit_ui.dialogs import Dialog, PathField, labelled
 from specaudit_ui.editor.form import columns
 from specaudit_ui.gates import selection

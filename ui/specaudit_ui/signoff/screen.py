@@ -14,7 +14,7 @@ from specaudit_ui.workspace_screen import WorkspaceScreen
 if TYPE_CHECKING:
     from specaudit import Snapshot
     from specaudit.spec.entries import Gated
-    from specaudit.workspace.signing import Review
+    from specaudit.workspace.reviews import Review
     from specaudit_ui.signoff.review_page import ReviewPage
 
 
