@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -79,7 +80,7 @@ class Reply:
 
 
 def _number(typed: Any, name: str, words: dict[str, float] | None = None) -> float:
-    text = str(typed).strip().lower()
+    text = unicodedata.normalize("NFKC", str(typed)).strip().lower().replace("−", "-")
     try:
         number = (
             (words or {})[text]

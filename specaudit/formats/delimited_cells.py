@@ -40,8 +40,8 @@ def find_header(head: bytes, is_layout: Callable[[Collection[str]], bool]) -> He
             names = [column_name(cell) or f"column_{at}" for at, cell in enumerate(cells, 1)]
             padded = all(cell.startswith(" ") for cell in cells[1:])
             candidates.append(Header(names, separator, line, size, padded))
-            if is_layout(names):
-                return candidates[-1]
+        if fitting := [one for one in candidates[-len(SEPARATORS) :] if is_layout(one.names)]:
+            return max(fitting, key=lambda header: len(header.names))
     return max(candidates[: 3 * len(SEPARATORS)], key=lambda header: len(header.names))
 
 

@@ -132,7 +132,8 @@ def as_numbers(texts: pa.Array, words: Mapping[str, str]) -> tuple[Floats, Flags
     # Scores repeat, so only the distinct ones are parsed.
     encoded = pc.dictionary_encode(texts.fill_null(""))
     typed = pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.utf8_normalize(encoded.dictionary, "NFKC")), ".")
-    typed = pc.replace_substring_regex(pc.utf8_lower(typed), r"^([-+]?\d+),(\d+)$", r"\1.\2")
+    typed = pc.replace_substring(pc.utf8_lower(typed), "−", "-")
+    typed = pc.replace_substring_regex(typed, r"^([-+]?\d+),(\d+)$", r"\1.\2")
     for word, digit in words.items():
         typed = pc.if_else(pc.equal(typed, word), digit, typed)
     numbers = (

@@ -314,3 +314,11 @@ def test_the_interval_of_a_stall_holds_the_truth_and_seldom_cries_wolf():
     stalled = intervals(np.minimum(step, 500) / 1000)
     assert ((stalled[:, 0] <= 0.5) & (stalled[:, 1] >= 0.5)).mean() >= 0.9
     assert (intervals(step / 2000)[:, 0] > 0).mean() <= 0.05
+
+
+def test_scores_are_read_with_tabs_and_typeset_signs(tmp_path):
+    (path := tmp_path / "scores.tsv").write_text(
+        "prompt\tscore\tcorrect\nq, r\t−０.5\tno\nq, r\t0,25\tyes\n", "utf-8"
+    )
+    run = specaudit.audit_reward(scores=path).run
+    assert (run.dataset.rows_rejected, run.gates["ranking"].metrics["pairwise_accuracy"].value) == (0, 1)
