@@ -21,6 +21,7 @@ _METADATA = {
     "state.json",
     "statistics.json",
     "run.json",
+    "figures.json",
     "repair.json",
 }
 _UNREADABLE = (".bz2", ".xz", ".zip", ".xls", ".ods")

@@ -119,7 +119,9 @@ class Audit:
         return replace(self, run=decided_again(self.figures, policy))
 
     def write_reports(self, folder: FilePath) -> list[Path]:
-        """Write run.json, report.pdf, report.html and a dataset's figures.json, and return their paths."""
+        """Write run.json, report.pdf and report.html, and return their paths. figures.json goes beside
+        them.
+        """
         from specaudit.documents import html, pdf  # slow to load, and not every audit needs them
         from specaudit.documents.gate_report import gate_report
 
@@ -130,7 +132,7 @@ class Audit:
             "report.html": html.render(report).encode(),
         }
         if self.figures:
-            contents[FIGURES] = self.figures.model_dump_json().encode()
+            write_file(Path(folder, FIGURES), self.figures.model_dump_json().encode())
         else:
             Path(folder, FIGURES).unlink(missing_ok=True)  # it would be of another run
         for name, content in contents.items():

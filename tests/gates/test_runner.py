@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import specaudit
-from simulate import clean_votes, longer
+from simulate import clean_votes, longer, write_jsonl
 from specaudit import Cancelled, work
 from specaudit.formats import framing
 from specaudit.gates.catalogue import GATES
@@ -118,3 +118,8 @@ def test_a_finding_counts_and_points_at_the_rows_of_its_evidence(demo_file):
     for name, finding in found:
         rows = demo_file.evidence.of_finding(name, finding)
         assert (finding.rows, finding.examples) == (len(rows), [pair.place for pair in rows[:3]])
+
+
+def test_reports_inside_the_audited_folder_are_not_taken_for_data(tmp_path):
+    write_jsonl(tmp_path / "votes.jsonl", clean_votes(20))
+    assert specaudit.audit(tmp_path, out=tmp_path / "report").run == specaudit.audit(tmp_path).run
