@@ -96,11 +96,14 @@ def restore(
       specaudit dataset restore train.jsonl test.jsonl
     """
     from specaudit.cli.printing import Printer
+    from specaudit.spec.entries import DatasetVersion
+    from specaudit.workspace.reproducing import absent_sources
 
-    whole = specaudit.restore_sources(specaudit.Workspace.find(), files)
-    Printer().line(
-        f"All the source files of {', '.join(whole)} are here." if whole else "Kept. Others are still absent."
-    )
+    whole = specaudit.restore_sources(workspace := specaudit.Workspace.find(), files)
+    Printer().line(f"All the source files of {', '.join(whole)} are here." if whole else "Kept.")
+    added = (one for one in workspace.ledger().all(DatasetVersion) if one.files)
+    absent = [[one.name, ", ".join(names)] for one in added if (names := absent_sources(workspace, one))]
+    Printer().section("Still absent", absent)
 
 
 @app.command("run")

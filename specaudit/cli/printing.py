@@ -13,6 +13,7 @@ from specaudit.documents.palette import sign, tone
 from specaudit.spec.wording import WORDS, visible
 
 Cell = Text | str
+_UNBROKEN = 24
 COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "quiet": "dim"}
 
 
@@ -31,6 +32,11 @@ class Printer:
         grid = Table.grid(padding=(0, 2))
         for row in rows:
             grid.add_row(*(self.text(cell) if isinstance(cell, str) else cell for cell in row))
+        for column in grid.columns:  # a name or a number is not broken to make room for prose
+            column.no_wrap = (
+                all(isinstance(cell, Text) and len(cell) <= _UNBROKEN for cell in column.cells)
+                and len(grid.columns) < 8
+            )
         if grid.row_count:
             self.console.print(Text(f"\n{title}" if title else "", "bold"))
             for line in self.console.render_lines(Padding(grid, (0, 0, 0, 2)), pad=False):

@@ -85,7 +85,9 @@ def repair(
         lines = [[str(one)] for one in written]
         Printer().section(
             "Written",
-            [*lines, [f"{out / 'repair.json'} names every row that was dropped or changed."]] if out else [],
+            [*lines, [f"{out / 'repair.json'} names every row that was dropped, changed or left out."]]
+            if out
+            else [],
         )
         if not out:
             Printer().line("\nNothing was written. Add --out DIR to write the result.", "dim")

@@ -76,6 +76,8 @@ def add_versioning(app: typer.Typer, kind: Kind) -> None:
         printer.line(f"Published {made.kind} {made.id} {made.version} ({made.digest[:12]}).", "bold")
         if plan.diff:
             printer.line(f"{plan.diff.summary}. {plan.diff.effect}")
+        if plan.caution:
+            printer.line(plan.caution, "yellow")
 
     @command(app, "history", "support")
     def history(

@@ -163,6 +163,10 @@ class Board:
                 vote |= answer.model_dump(
                     include={"strength", "confidence", "rationale", "seconds"}, exclude_defaults=True
                 )
+                if answer.rationale and answer.ranks:
+                    vote["rationale"] = (
+                        f"[Ranked as replies {first + 1} (A) and {second + 1} (B)] {answer.rationale}"
+                    )
                 if answer.scores:
                     vote |= {"aspects_a": answer.scores[first], "aspects_b": answer.scores[second]}
                 yield (

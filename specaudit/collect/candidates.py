@@ -142,10 +142,16 @@ class Draw:
         text = self.templates.get(generator.name)
         return f"chat_template={hashlib.sha256(text.encode()).hexdigest()[:16] if text else 'of the server'}"
 
-    def _from_file(self, slot: Slot) -> Candidate:
+    def _from_file(self, slot: Slot) -> Candidate | str:
         generator, stored = self.plan.generators[slot.generator], self.stored[slot.generator]
         column, file = column_name(generator.column), self.folder / (generator.file or self.plan.prompts.file)
         row = stored.get(_key(slot.row)) or stored.get(slot.row.columns.get("id", ""))
+        if (
+            row is not None
+            and column not in row.columns
+            and any(column in one.columns for one in stored.values())
+        ):
+            return "a reply is blank"
         if row is None or column not in row.columns:
             hint = "Each prompt needs a reply from each generator, in a row with the same prompt or id."
             hint += f" For its `column`: {choose(column, list(row.columns))}" if row else ""
@@ -157,7 +163,7 @@ class Draw:
         if not (settings := row.columns.get(f"settings{side}") or generator.settings):
             hint = (
                 f"Give the generator `settings`, or the file a column settings{side}. "
-                "Without them no pair can be traced."
+                "If nobody knows, write “unknown”, which is then what the record says."
             )
             raise SpecauditError(
                 f"it is not said how {generator.name}'s replies were decoded",

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from specaudit.collect.board import DECIDED, Board, plurality
 from specaudit.collect.events import CAUSES, Ruling
+from specaudit.errors import SpecauditError
 from specaudit.judging.judge import Pair, Vote
 from specaudit.spec.rubric.model import DECISION_NAMES, Rubric
 
@@ -90,7 +91,8 @@ def as_example(dispute: Dispute, rubric: Rubric, name: str) -> dict[str, Any]:
         if len(prompt) == 1
         else "\n\n".join(f"{one['role'].title()}: {one['content']}" for one in prompt)
     )
-    expect = ruling.winner if ruling and ruling.winner != "remove" else plurality(dispute.votes) or "tie"
+    if not (expect := ruling.winner if ruling else plurality(dispute.votes)):
+        raise SpecauditError("the votes give no outcome for the example", hint="Record a decision first.")
     example = {
         "id": name,
         "title": f"Contested in a round: {dispute.id}",

@@ -63,7 +63,7 @@ def checks(facts: CardFacts) -> Iterator[Block]:
         yield from gates(facts)
         for name, gate in facts.run.gates.items():
             for chart in (one for one in charts(gate) if one.kind in ("overall", "counts")):
-                if pinned := [row for row in chart.rows if row.metric.pinned]:
+                if pinned := [row for row in chart.rows if row.is_for_signers]:
                     yield replace(
                         chart, title=f"{gate_title(name)}: {chart.title.lower()}", caption="", rows=pinned
                     )

@@ -41,6 +41,11 @@ class Row:
         limit = self.metric.limit or Limit()
         return "misses" if limit.min > 0 and (limit.max == 1 or (self.estimate.value or 0) < 0.5) else "hits"
 
+    @property
+    def is_for_signers(self) -> bool:
+        """It decides the gate, or it lies beyond its limit."""
+        return self.metric.pinned or self.estimate.standing in ("beyond", "suspect")
+
     def figure(self, column: str) -> str:
         if column == "Applies to":
             return percent(self.metric.share or 0)

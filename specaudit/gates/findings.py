@@ -8,6 +8,7 @@ from specaudit.gates.units import JUDGE
 from specaudit.records import Estimate, Finding, GroupEstimate, Limit, Metric, Place, Severity
 from specaudit.spec.findings import SEVERITIES
 from specaudit.spec.wording import (
+    continued,
     count_text,
     counted,
     group_text,
@@ -102,7 +103,9 @@ def _worth_saying(
     fails = any(estimate.standing == "beyond" for estimate in (metric, *metric.groups))
     if metric.pinned and metric.standing != "within" and not fails:
         yield metric, "inconclusive", []
-    elif metric.exact and metric.count and not fails and not figures.measure.quiet:
+    elif (metric.exact and metric.count and not fails and not figures.measure.quiet) or (
+        metric.standing == "suspect" and not metric.family and not fails
+    ):
         yield metric, "note", []
 
 
@@ -137,11 +140,11 @@ def _finding(
             measure.if_undecided,
         )
     elif severity == "inconclusive" and (more := more_labels(metric, estimate, tests)):
-        title = f"Too few labels to settle: {title[0].lower()}{title[1:]}"
+        title = f"Too few labels to settle: {continued(title)}"
         where = " there" if group else ""
         repair = f"Collect about {more:,} more labels{where}, on new prompts, and audit again."
-        if estimate.standing == "suspect":
-            detail.append(f"That is beyond the limit, but could be chance among {counted(tests, 'test')}.")
+    if estimate.standing == "suspect":
+        detail.append(f"That is beyond the limit, but could be chance among {counted(tests, 'test')}.")
     if others:
         names = listed([f"{group_text(other.group)} ({value_text(other, 0)})" for other in others])
         detail.append(f"{'Also' if group else 'Furthest out:'} {names}.")

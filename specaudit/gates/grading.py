@@ -11,7 +11,7 @@ from specaudit.gates.findings import more_labels, write_findings
 from specaudit.records import GateResult, GroupEstimate, Limit, Metric, Run, Standing, Verdict
 from specaudit.spec import decision
 from specaudit.spec.policy import GateSettings, Policy
-from specaudit.spec.wording import counted, listed
+from specaudit.spec.wording import continued, counted, listed
 
 
 def limits_of(gate: str, policy: Policy) -> Mapping[str, Limit]:
@@ -72,11 +72,18 @@ def _gate(name: str, gate: GateFigures, limits: Mapping[str, Limit], required: b
     ]
     more = max(filter(None, needs), default=None)
     if status == "pass":
-        summary = f"{gate.if_passed}."
+        doubts = [one.title for one in findings if metrics[one.metric].standing == "suspect"]
+        summary = f"{gate.if_passed}." + "".join(
+            f" But {continued(one)}, which may be chance." for one in doubts
+        )
     elif status == "fail":
         summary = f"{findings[0].title}."
     else:
-        advice = f"About {more:,} more labels would settle it." if more else findings and findings[0].repair
+        advice = (
+            f"About {more:,} more labels would settle all of this gate's figures."
+            if more
+            else findings and findings[0].repair
+        )
         summary = gate.lacks or f"{findings[0].title}. {advice}"
     return result(
         status=status,
@@ -136,7 +143,7 @@ def _estimate(figure: Figure) -> dict[str, Any]:
 def _headline(verdict: Verdict, gates: Mapping[str, GateResult], rows_rejected: int) -> str:
     if verdict == "fail":
         title = next(gate.findings[0].title for gate in gates.values() if gate.status == "fail")
-        return f"Not ready: {title[0].lower()}{title[1:]}"
+        return f"Not ready: {continued(title)}"
     if verdict == "pass":
         passed = [name for name, gate in gates.items() if gate.status == "pass"]
         named = listed(passed, 5) if len(passed) <= 5 else counted(len(passed), "gate")

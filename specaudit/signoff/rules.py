@@ -233,5 +233,7 @@ class Approvals:
             "approved",
             f"Approved by {listed(sorted({one.decision.signer for one in counting}))}"
             + f", with a waiver of {listed(waived)}" * bool(waived)
+            + ", on the stored tables alone: the source files were not checked"
+            * all(one.decision.tables_only for one in counting)
             + ".",
         )

@@ -1,6 +1,7 @@
 """Two runs, metric by metric."""
 
 from specaudit.records import Metric, Record, Run
+from specaudit.spec.decision import is_assessed
 from specaudit.spec.wording import WORDS, limit_text, value_text
 
 HEADER = ["Before", "", "After", "", "Change", "Limit"]
@@ -85,6 +86,7 @@ def baseline_notes(before: Run, after: Run) -> list[str]:
         old, new = (run.gates[name].status if name in run.gates else "not_run" for run in (before, after))
         step = _BEST_FIRST[new] - _BEST_FIRST[old]
         word = "Worse" if step > 0 else "Better" if step < 0 else "Changed"
+        word = "No longer measured" if is_assessed(old) and not is_assessed(new) and new != "error" else word
         changes += [(-step, f"{word}: {name} went from {WORDS[old].lower()} to {WORDS[new].lower()}.")] * (
             old != new
         )

@@ -32,7 +32,7 @@ def gate_status(metrics: Collection[Metric]) -> Status:
     )
 
 
-def is_assessed(status: Status) -> bool:
+def is_assessed(status: str) -> bool:
     return status in ("pass", "fail", "inconclusive")
 
 

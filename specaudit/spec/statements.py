@@ -53,6 +53,7 @@ class Decision(Record):
     despite: list[Digest] = Field(
         default=[], description="Revocations of its origins that the signer was shown."
     )
+    tables_only: bool = Field(default=False, description="The source files were not there to check.")
     annotator: str | None = Field(default=None, description="The pseudonym of whoever withdrew.")
     sample_seed: int | None = None
     supersedes: list[Digest] = Field(default=[], description="The signer's own decisions that this replaces.")

@@ -177,6 +177,7 @@ def dataset_text(dataset: DatasetSummary) -> str:
         read = f"{counted(dataset.rows_read, 'row')} read, {rejected}"
         return " · ".join([reward.kind, read, *(words for words, size in sizes.items() if size)])
     layouts = sorted({file.layout for file in dataset.files if file.splits})
+    beside = sum(file.rows_read for file in dataset.files if not file.splits)
     units = (
         counted(dataset.ratings, "single label")
         if dataset.ratings
@@ -185,7 +186,8 @@ def dataset_text(dataset: DatasetSummary) -> str:
     return " · ".join(
         [
             listed(layouts),
-            f"{counted(dataset.rows_read, 'row')} read, {rejected}",
+            f"{counted(dataset.rows_read - beside, 'row')} "
+            f"read{f' and {beside:,} in side files' * bool(beside)}, {rejected}",
             f"{units} on {counted(dataset.prompts, 'prompt')}",
             counted(dataset.judgments, "judgment"),
             listed([f"{name} {size:,}" for name, size in dataset.splits.items()]),
@@ -235,3 +237,12 @@ def visible(text: str) -> str:
 def listed(items: list[str], most: int = 4) -> str:
     shown = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def continued(sentence: str) -> str:
+    """As the later part of another. An opening such as “AI” keeps its case."""
+    return (
+        sentence
+        if sentence[:2].isupper() and sentence[1:2].isalpha()
+        else sentence[:1].lower() + sentence[1:]
+    )

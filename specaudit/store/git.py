@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from specaudit.errors import Mismatch
@@ -62,3 +63,11 @@ def committed_records(root: Path, since: str | None) -> set[str] | None:
             hint="Give a commit that has it in this folder.",
         )
     return set(filter(_RECORD.fullmatch, (then + log).splitlines()))
+
+
+def vanished_records(root: Path, committed: Collection[str] | None) -> list[str]:
+    return (
+        sorted(set(committed) - {f"records/{path.name}" for path in root.glob("records/*")})
+        if committed
+        else []
+    )

@@ -9,10 +9,8 @@ from specaudit.spec.entries import DatasetVersion, Gated, ModelVersion
 from specaudit.spec.rounds import RoundEntry
 from specaudit.spec.statements import read_day
 from specaudit.spec.wording import WORDS, counted, listed
-from specaudit.store.git import committed_records
 from specaudit.workspace.policies import unpublished_policies
 from specaudit.workspace.snapshot import Snapshot
-from specaudit.workspace.verification import vanished
 
 WARNING_DAYS = 30
 Step = Literal["datasets", "gates", "signoff", "lineage", "collect", "rewards"]
@@ -37,7 +35,7 @@ def attention(snapshot: Snapshot) -> list[Concern]:
         if ledger.is_latest(dataset)
         for one in _of_dataset(snapshot, dataset)
     ]
-    if gone := list(vanished(snapshot.workspace, committed_records(snapshot.workspace.root, None))):
+    if gone := snapshot.vanished:
         detail = "One may be a revocation. `specaudit verify` names them; restore them from git."
         title = f"{counted(len(gone), 'committed file')} of the records went missing"
         concerns.append(Concern(status="broken", title=title, detail=detail, about=None, step="lineage"))

@@ -19,6 +19,7 @@ from specaudit.store.locks import working_folder
 from specaudit.store.records import FORMAT_VERSION
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.folder import MARKER, Workspace
+from specaudit.workspace.reproducing import made_from
 from specaudit.workspace.runs import reproduces, rerun
 from specaudit.workspace.snapshot import Snapshot
 from specaudit.workspace.verification import Flaw, Verification, verify
@@ -39,12 +40,16 @@ def write_bundle(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Path:
-    """With `sources`, it also holds the source files, which may name annotators."""
+    """With `sources`, it also holds the source files, which may name annotators, and every repaired step."""
     snapshot, path = Snapshot(workspace), Path(out)
     ledger, version = snapshot.ledger, snapshot.ledger.gated(dataset)
     refuse_to_replace(path, overwrite)
-    files = list(workspace.data.tables(version).values())
-    for file in version.files if sources and isinstance(version, DatasetVersion) else ():
+    if snapshot.vanished:
+        hint = "It may be a revocation, which the bundle would hide. Restore it from git."
+        raise Mismatch("a record was committed and has vanished", place=snapshot.vanished[0], hint=hint)
+    line = made_from(workspace, version) if sources and isinstance(version, DatasetVersion) else []
+    files = [path for one in (version, *line) for path in workspace.data.tables(one).values()]
+    for file in line[-1].files if line else ():
         if workspace.data.state(source := workspace.data.source(file.sha256)) != "whole":
             raise Absent(
                 f"the source file {file.name} is not here, or not whole",

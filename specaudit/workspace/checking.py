@@ -107,7 +107,11 @@ def _clearance(snapshot: Snapshot, digests: dict[Path, str], policy: str | None)
         return Clearance(
             verdict="fail",
             headline="These bytes are not those of any one dataset in the workspace",
-            details=[*said, "An export needs its manifest beside it."],
+            details=[
+                *said,
+                "An export needs its manifest beside it, and must be from `dataset export`, "
+                "not from `repair`.",
+            ],
         )
     standings = [
         (one, snapshot.approvals.standing(one, policies=[policy] if policy else None, source=source))

@@ -35,6 +35,8 @@ from specaudit.workspace.folder import Workspace
 class Written(NamedTuple):
     path: Path
     manifest: Manifest
+    ids_left_out: Mapping[str, list[str]]
+    """The pairs that its layout cannot hold, by the reason."""
 
     def __str__(self) -> str:
         lost = [f"{what} ({count:,})" for what, count in self.manifest.rows_left_out.items()]
@@ -125,11 +127,13 @@ def write_exports(
         for done, (split, path) in enumerate(targets.items()):
             progress(f"Writing {path.name}", done / len(targets))
             part, named = (
-                replace(tables, split=split, left_out=Counter()),
+                replace(tables, split=split, left_out=Counter(), ids_left_out={}),
                 about.model_copy(update={"split": split}),
             )
             try:
-                written.append(Written(path, write_export(part, scratch / path.name, named, unkept)))
+                written.append(
+                    Written(path, write_export(part, scratch / path.name, named, unkept), part.ids_left_out)
+                )
             except SpecauditError as error:
                 error.place = str(path)
                 raise

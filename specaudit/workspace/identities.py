@@ -10,7 +10,7 @@ from specaudit.signoff.keys import (
     NeedsPassphrase as NeedsPassphrase,
     load_key as load_key,
     make_key,
-    own_keys,
+    own_keys as own_keys,
     read_public,
 )
 from specaudit.signoff.sshsig import NAMESPACE, fingerprint as fingerprint
@@ -71,5 +71,6 @@ def signer_name(workspace: Workspace, key: Key, name: str | None) -> str:
 def _check_name(name: str) -> None:
     if not re.fullmatch(r"[\w@.+-]{1,100}", name):
         raise SpecauditError(
-            f"“{name[:40]}” cannot name a signer", hint="Use an email address, or a name with no spaces."
+            f"“{name[:40]}” cannot name a signer" if name else "a signer needs a name",
+            hint="Use an email address, or a name with no spaces.",
         )

@@ -25,6 +25,18 @@ class Plan:
     diff: Diff | None
     version: str
 
+    @property
+    def caution(self) -> str:
+        """For a rubric that stays on an earlier version of its spec."""
+        spec, workspace = self.edition.spec, self.edition.workspace
+        if not (spec and spec.published and workspace) or workspace.ledger().is_latest(spec.published):
+            return ""
+        newest = workspace.history("spec", spec.published.id)[0].version
+        return (
+            f"It stays on version {spec.published.version} of its spec. To use {newest}, "
+            "change its version of the spec."
+        )
+
 
 def plan_publishing(edition: Edition) -> Plan:
     """Raises if the draft cannot be published."""

@@ -140,7 +140,10 @@ class FilePlan(Plan):
                 as_folder=True,
                 progress=stage(progress, 0.5, 1),
             )
-        write_file(out / RECORD, (json.dumps(self.record(rows=True), indent=1) + "\n").encode())
+        record = self.record(rows=True) | {
+            "not_exported": {one.path.name: one.ids_left_out for one in written}
+        }
+        write_file(out / RECORD, (json.dumps(record, indent=1) + "\n").encode())
         return written
 
 

@@ -73,3 +73,19 @@ def matches_its_sources(workspace: Workspace, dataset: DatasetVersion, progress:
             hint="Add the files again as a new version, and submit that.",
         )
     return True
+
+
+def made_from(workspace: Workspace, dataset: DatasetVersion) -> list[DatasetVersion]:
+    """It, and what it was repaired from, down to the version that has source files."""
+    line = workspace.ledger().ancestry(dataset)
+    return line[: next((at + 1 for at, one in enumerate(line) if not one.repair), None)]
+
+
+def absent_sources(workspace: Workspace, dataset: DatasetVersion) -> list[str]:
+    """The names of those that could be put back."""
+    files, erased = made_from(workspace, dataset)[-1].files, workspace.ledger().erased
+    return [
+        one.name
+        for one in files
+        if not workspace.data.source(one.sha256).is_file() and one.sha256 not in erased
+    ]

@@ -8,9 +8,11 @@ from specaudit.signoff.loosening import loosened
 from specaudit.spec.entries import DatasetVersion, Gated, PolicyVersion, RunEntry
 from specaudit.spec.rewards import RewardVersion
 from specaudit.spec.statements import SignOff
+from specaudit.spec.wording import listed
 from specaudit.work import Progress, silent, stage
 from specaudit.workspace.audits import Audit
 from specaudit.workspace.folder import Workspace
+from specaudit.workspace.reproducing import absent_sources
 from specaudit.workspace.runs import reproduces, rerun
 from specaudit.workspace.snapshot import Snapshot
 
@@ -32,6 +34,8 @@ class Review:
     is_reproduced: bool
     """Whether its stored tables were made again from their sources."""
     seed: int
+    absent: list[str]
+    """The source files that are not here."""
 
     @property
     def assurance(self) -> str:
@@ -45,13 +49,16 @@ class Review:
                 f"{rerun} The scores are as they were recorded: a review runs no code, "
                 "and reaches no endpoint."
             )
+        lack = (
+            f"({listed(self.absent)}) are not here" if self.absent else "were erased, or cannot be replayed"
+        )
         sources = (
             "The source files"
             + " and the recorded repairs" * bool(self.dataset.repair)
             + " give the stored tables."
             if self.covers_sources
             else (
-                "The source files are not here, or were erased, "
+                f"The source files {lack}, "
                 "so an approval would cover only the stored tables and their exports."
             )
         )
@@ -90,7 +97,7 @@ def review(
             f"the seed {seed} is out of range", hint="Use a whole number from 0 to 4294967295."
         )
     audit, policy = (
-        rerun(workspace, run.digest, stage(progress, 0, 0.4)),
+        rerun(workspace, run.digest, stage(progress, 0, 0.4), to_the_word=True),
         ledger.get(run.policy, PolicyVersion),
     )
     is_reproduced = reproduces(workspace, version, stage(progress, 0.4, 1))
@@ -105,6 +112,7 @@ def review(
         snapshot.approvals.revoked_origins(version, earlier=True),
         is_reproduced,
         int(run.digest[:6], 16) if seed is None else seed,
+        absent_sources(workspace, version) if isinstance(version, DatasetVersion) else [],
     )
 
 

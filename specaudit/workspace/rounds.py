@@ -155,7 +155,10 @@ class Round(Seating):
         return ruling
 
     def make_example(self, pair: str) -> tuple[Path, str]:
-        """Add a contested pair to the rubric's draft as a boundary example. Returns the draft and its id."""
+        """Add a contested pair to the rubric's draft as a boundary example. Returns the draft and its id.
+
+        One that is there already takes the latest decision.
+        """
         dispute, rubric = self.dispute(pair), self.rubric
         if dispute.ruling.winner == "remove" if dispute.ruling else dispute.why == WHY[0]:
             hint = "Annotators see the rubric's examples. Adjudicate it first, and keep it."
@@ -169,15 +172,17 @@ class Round(Seating):
                 hint="Restore one with `specaudit rubric restore`.",
             )
         current = (file := DraftFile(drafts[0])).edition.as_rubric()
-        for same in (
-            one for one in current.examples if (one.a.text, one.b.text) == (dispute.pair.a, dispute.pair.b)
-        ):
-            return file.path, same.id
         taken = [*(one.id for one in current.examples), *(one.id for one in current.stages), *current.by_id()]
-        name = slug(f"{self.record.id} {pair}", taken, "example")
-        file.draft = file.draft.add("examples", as_example(dispute, current, name))
+        example = as_example(dispute, current, slug(f"{self.record.id} {pair}", taken, "example"))
+        texts = [(one.a.text, one.b.text) for one in current.examples]
+        if (own := (dispute.pair.a, dispute.pair.b)) not in texts:
+            file.draft = file.draft.add("examples", example)
+        else:
+            example["id"] = current.examples[at := texts.index(own)].id
+            for field in ("expect", "why") if dispute.ruling else ():
+                file.draft = file.draft.set(("examples", at, field), example[field])
         file.save()
-        return file.path, name
+        return file.path, example["id"]
 
     def close(
         self,

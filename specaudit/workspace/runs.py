@@ -45,8 +45,11 @@ def run_dataset(
     return workspace.records.add(entry.model_copy(update={"author": author.strip()})), audit
 
 
-def rerun(workspace: Workspace, run: str, progress: Progress = silent) -> Audit:
-    """Work a kept run out again from the data. Raises `Mismatch` unless every figure is as recorded."""
+def rerun(workspace: Workspace, run: str, progress: Progress = silent, *, to_the_word: bool = False) -> Audit:
+    """Work a kept run out again from the data. Raises `Mismatch` unless every figure is as recorded.
+
+    Another release may have worded it otherwise, which is let pass unless `to_the_word`.
+    """
     ledger = workspace.ledger()
     entry = ledger.run(run)
     version, rules = ledger.get(entry.dataset, Gated), ledger.get(entry.policy, PolicyVersion)
@@ -59,6 +62,9 @@ def rerun(workspace: Workspace, run: str, progress: Progress = silent) -> Audit:
     differing = [
         name for name, value in audit.run if name != "tool_version" and getattr(recorded, name) != value
     ]
+    if recorded.tool_version != audit.run.tool_version and not to_the_word:
+        differing = ["figures"] * (_in_numbers(recorded) != _in_numbers(audit.run))
+        again = _in_brief(recorded, version, rules, entry.result)
     differing += ["summary"] * (again.model_dump(exclude=ignored) != entry.model_dump(exclude=ignored))
     differing += ["profile of the data"] * (
         intake is not None and isinstance(version, DatasetVersion) and profile(intake) != version.profile
@@ -74,6 +80,20 @@ def rerun(workspace: Workspace, run: str, progress: Progress = silent) -> Audit:
             hint=f"{cause}. Run the gates again, and use that run.",
         )
     return audit
+
+
+def _in_numbers(run: Run) -> object:
+    gates = {
+        name: (
+            gate.status,
+            {
+                key: (one.value, one.count, one.n, one.low, one.high, one.standing)
+                for key, one in gate.metrics.items()
+            },
+        )
+        for name, gate in run.gates.items()
+    }
+    return run.verdict, run.dataset.digest, run.dataset.rows_rejected, run.policy, run.gates_not_run, gates
 
 
 def _audit(

@@ -99,6 +99,7 @@ def approve(
         loosened=seen.loosened,
         despite=list(seen.revoked),
         sample_seed=seen.seed,
+        tables_only=not seen.covers_sources,
         supersedes=[one.digest for one in (*vetoes, *earlier)],
     )
 

@@ -1,5 +1,6 @@
 """A workspace at one moment: each dataset's standing, the graph, and SQL over both."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from specaudit.spec.rounds import RoundEntry
 from specaudit.spec.statements import SignOff
 from specaudit.spec.wording import WORDS, counted, listed
 from specaudit.store.files import BYTE_ORDER_MARK, FilePath, read_text
+from specaudit.store.git import committed_records, vanished_records
 from specaudit.store.records import sha256
 from specaudit.work import Progress, keeping_objects, silent
 from specaudit.workspace.folder import Workspace
@@ -41,8 +43,20 @@ class Snapshot:
     def standing(self, dataset: Gated | str) -> Standing:
         dataset = self.ledger.gated(dataset) if isinstance(dataset, str) else dataset
         if dataset.digest not in self._standings:
-            self._standings[dataset.digest] = self.approvals.standing(dataset)
+            found = self.approvals.standing(dataset)
+            if found.state == "approved" and self.vanished:
+                why = (
+                    f"{self.vanished[0]} was committed and has vanished. It may be a revocation: "
+                    "restore it from git."
+                )
+                found = replace(found, state="broken", why=why)
+            self._standings[dataset.digest] = found
         return self._standings[dataset.digest]
+
+    @cached_property
+    def vanished(self) -> list[str]:
+        """Records that are in git's history, and no longer here."""
+        return vanished_records(self.workspace.root, committed_records(self.workspace.root, None))
 
     def current_run(self, dataset: Gated) -> RunEntry | None:
         """The run that holds its approval, or else its latest."""

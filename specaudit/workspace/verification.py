@@ -11,7 +11,7 @@ from specaudit.spec.rounds import RoundEntry
 from specaudit.spec.statements import SignOff
 from specaudit.spec.wording import counted
 from specaudit.store.files import FilePath
-from specaudit.store.git import committed_records
+from specaudit.store.git import committed_records, vanished_records
 from specaudit.store.ledger import Ledger
 from specaudit.work import Progress, silent
 from specaudit.workspace.folder import Workspace
@@ -101,7 +101,11 @@ def verify(
                 )
             )
         elif state == "absent" and (needed is None or path in needed):
-            absence = "is not here" + "; sources stay out of git" * (path.parent == folders[1])
+            absence = (
+                "is not here"
+                + "; sources stay out of git, and `dataset restore` or Review puts them back"
+                * (path.parent == folders[1])
+            )
             if tombstone := ledger.erased.get(path.stem):
                 absence = f"was erased by {tombstone.decision.signer}, when an annotator withdrew"
             flaws.append(Flaw(severity="incomplete", place=place, message=f"{what} {absence}"))
@@ -117,9 +121,8 @@ def verify(
 
 
 def vanished(workspace: Workspace, committed: Collection[str] | None) -> Iterator[Flaw]:
-    for name in sorted(committed or ()):
-        if not (workspace.root / name).is_file():
-            yield Flaw(severity="fail", place=name, message="it was committed, and has vanished")
+    for name in vanished_records(workspace.root, committed):
+        yield Flaw(severity="fail", place=name, message="it was committed, and has vanished")
 
 
 def record_flaws(ledger: Ledger) -> Iterator[Flaw]:

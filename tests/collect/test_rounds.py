@@ -233,7 +233,10 @@ def test_an_adjudication_keeps_the_votes_and_can_become_an_example(workspace):
         split.pair.b,
         "B cites the policy",
     )
-    assert found.make_example(split.id) == (path, name)
+    for winner in "ab":
+        found.adjudicate(split.id, winner, name="Lead", reason="On second thoughts", cause="ambiguity")
+        assert found.make_example(split.id) == (path, name)
+        assert specaudit.load(path).as_rubric().examples[-1].expect == winner
     assert "1 pair removed by an adjudicator" in found.close(unfinished=True).message
     traced = specaudit.trace_pair(workspace, "first", f"id={split.id}")
     assert (traced.label, sorted(vote.judge_kind for vote in traced.votes)) == (

@@ -170,3 +170,13 @@ def test_no_name_reaches_a_bare_audit_or_repair(tmp_path):
     (plan := specaudit.plan_repair(path)).write(tmp_path / "out")
     written = "".join(one.read_text() for one in (tmp_path / "out").iterdir()) + plan.before.run.to_json()
     assert not any(name in written.lower() for name in ("kim", "example.org"))
+
+
+def test_a_repair_names_the_pairs_that_its_layout_cannot_hold(tmp_path):
+    rows = [
+        row | {"id": f"p{at}"} | ({"winner": "tie"} if at in (3, 7) else {})
+        for at, row in enumerate(clean_votes(20))
+    ]
+    specaudit.plan_repair(write_jsonl(tmp_path / "rows.jsonl", rows)).write(tmp_path / "out", layout="dpo")
+    left = json.loads((tmp_path / "out/repair.json").read_text())["not_exported"]["train.jsonl"]
+    assert list(left.values()) == [["p3", "p7"]]

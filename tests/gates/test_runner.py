@@ -6,6 +6,7 @@ from hypothesis import given, settings, strategies as st
 import specaudit
 from simulate import clean_votes, longer, write_jsonl
 from specaudit import Cancelled, work
+from specaudit.documents.charts import charts
 from specaudit.formats import framing
 from specaudit.gates.catalogue import GATES
 
@@ -123,3 +124,25 @@ def test_a_finding_counts_and_points_at_the_rows_of_its_evidence(demo_file):
 def test_reports_inside_the_audited_folder_are_not_taken_for_data(tmp_path):
     write_jsonl(tmp_path / "votes.jsonl", clean_votes(20))
     assert specaudit.audit(tmp_path, out=tmp_path / "report").run == specaudit.audit(tmp_path).run
+
+
+def test_a_pass_names_an_unpinned_figure_that_lies_beyond_its_limit(demo_file):
+    gate = demo_file.figures.gates["order"]
+    first, *_ = (one for one in gate.metrics if one.measure.name == "first_wins")
+
+    def figures(name, pinned, bounds):
+        overall = first.overall._replace(value=sum(bounds[:2]) / 2, bounds=bounds)
+        measure = replace(first.measure, name=name, limit="first_wins", pinned=pinned)
+        return first.model_copy(update={"measure": measure, "overall": overall, "groups": [], "intervals": 1})
+
+    metrics = [
+        figures("first_wins", True, (0.45, 0.55, 0.44, 0.56)),
+        figures("other", False, (0.61, 0.7, 0.59, 0.72)),
+    ]
+    only = {"gates": {"order": gate.model_copy(update={"metrics": metrics, "tests": 2})}}
+    found = (
+        replace(demo_file, figures=demo_file.figures.model_copy(update=only)).under(None).run.gates["order"]
+    )
+    assert (found.status, [one.severity for one in found.findings]) == ("pass", ["note"])
+    assert "But the reply shown first wins" in found.summary
+    assert [row.is_for_signers for row in charts(found)[0].rows] == [True, True]

@@ -142,7 +142,7 @@ def test_a_revocation_that_a_merge_dropped_is_still_found(team):
     team.commit()
     team.git("checkout", "-")
     team.git("merge", "-s", "ours", "--no-ff", "side", "-m", "Merge")
-    assert (team.state(), team.check(since=start).verdict) == ("approved", "fail")
+    assert (team.state(), team.check(since=start).verdict) == ("broken", "fail")
 
 
 def test_a_bundle_verifies_and_reruns_with_no_secret_and_no_name(team, tmp_path, own_keys):
@@ -189,3 +189,50 @@ def test_a_bundle_that_is_altered_strays_or_swells_is_refused(team, tmp_path):
     bundle.write_bytes(bundle.read_bytes()[:-30])
     with pytest.raises(Mismatch, match="damaged"):
         specaudit.verify_bundle(bundle, team.signers)
+
+
+def test_a_vanished_decision_ends_every_approval_and_stops_a_bundle(team):
+    team.add().approved()
+    team.commit()
+    team.sign("revoke", "auditor")
+    team.commit()
+    team.git("revert", "--no-edit", "HEAD")
+    assert (
+        team.state(),
+        specaudit.export_card(team.workspace, "data", team.outside / "card.md").is_draft,
+    ) == ("broken", True)
+    with pytest.raises(specaudit.Mismatch, match="has vanished"):
+        specaudit.write_bundle(team.workspace, "data", team.outside / "data.zip")
+
+
+def test_a_repaired_versions_bundle_can_hold_its_sources_and_an_approval_says_if_it_lacked_them(
+    story, tmp_path
+):
+    bundle = specaudit.write_bundle(story, "advice", tmp_path / "advice.zip", sources=True)
+    said = [one.message for one in specaudit.verify_bundle(bundle, story.signers_file).flaws]
+    assert "its sources give its stored tables" in said
+    shutil.rmtree(story.root / "data/sources")
+    assert specaudit.review(story, "advice").absent == ["simulated-votes.jsonl"]
+    lead, auditor = specaudit.Key.throwaway(), specaudit.Key.throwaway()
+    story.signers_file.unlink()
+    for name, key, decide in (("lead", lead, specaudit.submit), ("auditor", auditor, specaudit.approve)):
+        specaudit.trust(story, name, key)
+        decide(story, "advice", key)
+    assert "on the stored tables alone" in specaudit.Snapshot(story).standing("advice").why
+
+
+def test_a_run_by_another_release_reruns_by_its_figures_and_is_not_signed(team):
+    workspace = team.add().workspace
+
+    def kept(**changes):
+        result = workspace.records.add_result(
+            team.audit.run.model_copy(update={"tool_version": "0.0.1"} | changes)
+        )
+        team.run = team.forge(team.run, result=result, **changes)
+        return team.run.digest
+
+    assert specaudit.rerun(workspace, kept(headline="In other words")).run == team.audit.run
+    with pytest.raises(specaudit.Mismatch, match="made by specaudit 0"):
+        specaudit.review(workspace, "data")
+    with pytest.raises(specaudit.Mismatch, match="figures"):
+        specaudit.rerun(workspace, kept(verdict="pass"))

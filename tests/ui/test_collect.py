@@ -8,10 +8,11 @@ import pytest
 pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 import specaudit
 from labelling import label, opened, prompts, write_plan
+from simulate import write_jsonl
 
 pytestmark = [
     pytest.mark.qt_log_level_fail("WARNING"),
@@ -21,7 +22,7 @@ LABELLING = """
 import sys
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 import specaudit
 from specaudit_ui.window import MainWindow
 
@@ -133,7 +134,7 @@ def test_from_a_plan_through_a_judge_and_an_adjudication_to_a_dataset(window, us
     screen._plan()
     dialog = user.dialog()
     dialog.start.setCurrentIndex(2)
-    dialog.start.chosen.emit("")
+    dialog.start.activated.emit(2)
     dialog.confirm.click()
     user.wait(lambda: dialog.confirm.text() == "Open the round")
     user.confirm(dialog)
@@ -164,10 +165,37 @@ def test_from_a_plan_through_a_judge_and_an_adjudication_to_a_dataset(window, us
     page.reason.setText("It is right")
     page.example.click()
     user.wait(lambda: user.reads(page, "support.yaml has the example"))
-    page.decide.click()
-    user.wait(lambda: specaudit.find_round(workspace, "first").status().adjudicated)
+    assert specaudit.find_round(workspace, "first").status().adjudicated
     page.closed.emit()
     user.wait(lambda: screen.status.adjudicated)
     (dialog := user.dialog(screen.closing)).fields[1].setChecked(True)
     user.confirm(dialog)
     assert (window.screens.currentWidget(), user.records.dataset.profile.comparisons) == (window.datasets, 60)
+
+
+def test_a_round_is_planned_in_a_form_and_an_unsaved_answer_survives_a_look_back(
+    qtbot, window, user, press, workspace, tmp_path
+):
+    write_plan(workspace)
+    rows = [
+        {"question": f"Q{at}", "one": f"First {at}", "two": f"Second {at}", "three": f"3rd {at}" * bool(at)}
+        for at in range(6)
+    ]
+    user.open(workspace, window.collect)
+    dialog = user.dialog(
+        next(one for one in window.collect.findChildren(QPushButton) if one.text() == "Plan a round…")
+    )
+    dialog.prompts.line.setText(str(write_jsonl(tmp_path / "replies.jsonl", rows)))
+    user.wait(lambda: dialog.replies.count() == 3)
+    dialog.replies.item(2).setCheckState(Qt.CheckState.Checked)
+    dialog.settings.setText("unknown")
+    dialog.drawn.setValue(0)
+    dialog.confirm.click()
+    user.wait(lambda: dialog.confirm.text() == "Open the round")
+    user.confirm(dialog)
+    assert specaudit.find_round(workspace, "round-1").record.message == "1 left out because a reply is blank."
+
+    page = start(window, user, workspace)
+    page.agree.click()
+    press("123", Qt.Key.Key_Return, "31r", "Half done", Qt.Key.Key_Escape, Qt.Key.Key_Left, Qt.Key.Key_Right)
+    assert (page.view.ballot.ranks, page.view.ballot.rationale.text()) == ({2: 1, 0: 2}, "Half done")

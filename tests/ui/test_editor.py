@@ -293,3 +293,24 @@ def test_a_rubric_that_was_never_published_is_replayed_against_how_it_was_opened
     author.settle()
     trial = author.page.state.review.trial
     assert [rubric.weights()["next_step"] for rubric in (trial.before, trial.after)] == [2, 10]
+
+
+def test_typing_in_a_list_of_clauses_adds_none_and_unscored_checks_pass_at_once(qtbot, window, support):
+    from PySide6.QtWidgets import QPushButton
+
+    from specaudit_ui.editor.controls import Names
+
+    rubric = support[1]
+    rubric.draft = rubric.draft.remove(("examples", 0, "a", "scores"))
+    rubric.save()
+    window.open_paths([str(rubric.path)])
+    page = window.rubrics.editor
+    page.forms.go_to(("stages", 1, "criteria", 0))
+    adder = page.forms.findChildren(Names)[-1].adder
+    qtbot.keyClicks(adder, "b")
+    adder.hidePopup()
+    assert not page.state.is_modified
+    page.forms.go_to(("examples", 0))
+    next(one for one in page.forms.findChildren(QPushButton) if one.text().startswith("Pass every")).click()
+    model = page.state.draft.model
+    assert model.examples[0].a.scores == dict.fromkeys((one.id for one in model.checks()), "pass")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from specaudit.work import Progress
@@ -29,6 +29,12 @@ class Dialog(QDialog):
         self._worker.failed.connect(self.notice.show_error)
         self._worker.busy_changed.connect(self.notice.hide)
         self.setMinimumWidth(560)
+
+    def event(self, event: QEvent) -> bool:
+        """It grows for a notice or a field that appears, which would otherwise crush the rest."""
+        if event.type() == QEvent.Type.LayoutRequest and (layout := self.layout()):
+            self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
+        return super().event(event)
 
     def fill(self, title: str, verb: str, action: Callable[[], object], *parts: Part) -> None:
         """With no verb, there is only a button to close it."""

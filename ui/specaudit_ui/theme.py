@@ -33,6 +33,7 @@ QPushButton[role="nav"]:checked { background: @accent_wash; color: @accent; }
 QPushButton[role="card"] { border-radius: 8px; padding: 0; }
 QPushButton:focus, QPushButton[role="nav"]:focus, QSpinBox:focus { border-color: @text; }
 QSpinBox { border: 1px solid @line; border-radius: 6px; padding: 5px 8px; background: @page; }
+QSpinBox::up-button, QSpinBox::down-button { width: 0; }
 QScrollArea, QTextEdit, QTableView { border: none; background: transparent; }
 QTableView { outline: 0; selection-background-color: transparent; selection-color: @text; }
 QTableView::item { border-bottom: 1px solid @line; padding: 0 4px; }
@@ -58,6 +59,11 @@ QComboBox::drop-down { border: none; }
 QComboBox QAbstractItemView, QMenu { border: 1px solid @line; background: @page; padding: 4px; outline: 0; }
 QMenu::item { padding: 6px 16px; border-radius: 4px; }
 QMenu::item:selected { background: @accent_wash; color: @text; }
+QLineEdit:disabled, QComboBox:disabled, QSpinBox:disabled, QListWidget:disabled { color: @quiet;
+    background: @panel; }
+QListWidget { border: 1px solid @line; border-radius: 6px; padding: 4px; background: @page; outline: 0; }
+QListWidget::item { height: 22px; }
+QFileDialog QToolButton { background: #dfe2e7; border: none; border-radius: 4px; padding: 3px; }
 QMenu::item:disabled { color: @quiet; }
 QPushButton::menu-indicator { width: 0; }
 QPushButton[role="primary"]:disabled { background: @panel; border-color: @line; color: @quiet; }
@@ -73,7 +79,8 @@ QTreeView { border: none; background: transparent; outline: 0; selection-backgro
 QTreeView::item { height: 26px; }
 QTreeView::item:selected, QTableView[role="list"]::item:selected { background: @accent_wash; }
 QTreeView[role="box"] { border: 1px solid @line; padding: 4px; }
-QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid @quiet; border-radius: 3px; }
+QCheckBox::indicator:unchecked, QListWidget::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid @quiet; border-radius: 3px; }
 QSlider { min-height: 20px; }
 QSlider::groove:horizontal { height: 4px; border-radius: 2px; background: @line; }
 QSlider::sub-page:horizontal { border-radius: 2px; background: @accent; }

@@ -77,6 +77,7 @@ class MainWindow(QMainWindow):
         self.screens, self._navigation = QStackedWidget(), QButtonGroup(self)
         self.theme_button = button("", self._switch_theme, "nav")
         self.specs, self.rubrics = (DraftsScreen(kind, self.session, pickers, settings) for kind in KINDS)
+        self.collect.is_editing = self.rubrics.has_unsaved_changes
         sidebar = self._sidebar({title: getattr(self, name) for name, title in _SCREENS.items()})
         content = column(self.progress, self.notice, self.screens, margin=MARGIN)
         content.setStretch(2, 1)

@@ -40,6 +40,7 @@ class Tables:
     ids: pa.Array | None = None
     """By default, the pairs' numbers."""
     left_out: Counter[str] = field(default_factory=Counter)
+    ids_left_out: dict[str, list[str]] = field(default_factory=dict)
 
     def columns(self, table: str) -> list[str]:
         return list(pq.read_schema(self.paths[table]).names)
@@ -68,10 +69,17 @@ class Tables:
                     np.searchsorted(own, numbers[near]),
                 )
 
-    def keep(self, reasons: Mapping[str, Flags]) -> Flags:
-        """The rows to which no reason applies. Each other is counted under its first."""
+    def keep(self, reasons: Mapping[str, Flags], group: Group | None = None) -> Flags:
+        """The rows to which no reason applies.
+
+        Each other is counted under its first, and named if a `group` is given.
+        """
         kept = np.ones(len(next(iter(reasons.values()))), bool)
         for reason, rows in reasons.items():
             self.left_out[reason] += int((rows & kept).sum())
+            if group is not None and (rows & kept).any():
+                self.ids_left_out.setdefault(reason, []).extend(
+                    group.pairs["id"].filter(rows & kept).to_pylist()
+                )
             kept &= ~rows
         return kept

@@ -72,7 +72,7 @@ def _rows(group: Group, rows: Ints, columns: Columns) -> Columns:
 def dpo_rows(tables: Tables) -> Iterator[Columns]:
     prompted = _is_prompted(tables)
     for group in tables.groups():
-        kept = tables.keep(_unfit(group, _prompt(group), prompted=prompted))
+        kept = tables.keep(_unfit(group, _prompt(group), prompted=prompted), group)
         chosen, rejected = (_said(side) if prompted else side for side in _sides(group))
         prompt = {"prompt": as_messages(_prompt(group))} if prompted else {}
         yield _rows(group, np.flatnonzero(kept), prompt | {"chosen": chosen, "rejected": rejected})
@@ -83,7 +83,7 @@ def reward_rows(tables: Tables) -> Iterator[Columns]:
     is_graded = not {"score_a", "strength"}.isdisjoint(tables.columns("judgments"))
     for group in tables.groups():
         prompt = _prompt(group)
-        kept = tables.keep(_unfit(group, prompt, prompted=prompted))
+        kept = tables.keep(_unfit(group, prompt, prompted=prompted), group)
         chosen, rejected = (_said(side, prompt) if prompted else side for side in _sides(group))
         margin = {"margin": pa.array(_margins(group))} if is_graded else {}
         yield _rows(group, np.flatnonzero(kept), {"chosen": chosen, "rejected": rejected} | margin)
@@ -122,7 +122,7 @@ def openai_rows(tables: Tables) -> Iterator[Columns]:
         unfit = _unfit(group, prompt, prompted=True) | {
             "pairs with a tool's turn": prompt.count(Role.TOOL) > 0
         }
-        rows, (chosen, rejected) = np.flatnonzero(tables.keep(unfit)), map(_said, _sides(group))
+        rows, (chosen, rejected) = np.flatnonzero(tables.keep(unfit, group)), map(_said, _sides(group))
         asked = pa.StructArray.from_arrays([as_messages(_prompt(group))], ["messages"])
         columns = {
             "input": asked,
@@ -136,7 +136,7 @@ def openai_rows(tables: Tables) -> Iterator[Columns]:
 def _replies(tables: Tables, group: Group, prompted: bool) -> tuple[Ints, pa.Array, Flags, Hashes]:
     """For each reply of a usable pair: the pair, its text, whether it won, and its identity."""
     prompt, sides = _prompt(group), 1 if "unpaired" in group.pairs else 2
-    rows = np.flatnonzero(tables.keep(_unfit(group, prompt, prompted=prompted, both_bad=True)))
+    rows = np.flatnonzero(tables.keep(_unfit(group, prompt, prompted=prompted, both_bad=True), group))
     pair, side = np.repeat(rows, sides), np.tile(np.arange(sides), len(rows))
     texts = pa.concat_arrays([group.pairs["response_a"], group.pairs["response_b"]]).take(
         pair + side * len(group)

@@ -17,6 +17,7 @@ from specaudit.spec.recipe import label_key
 from specaudit.stats.votes import OUTCOMES
 
 MOST_LABELS = 12
+_SHORTEST = 6
 _WINNER = re.compile(r"winner|prefer|choice|chosen|verdict|vote|label|better|best|pick|decision|selected")
 _RATER = re.compile(r"(?:annotator|rater|judge|worker|labell?er|reviewer)_?\d+")
 _WHO = re.compile(r"(?:annotator|rater|judge|worker|labell?er|reviewer|user)(?:_(?:id|name|email))?|e_?mail")
@@ -152,7 +153,16 @@ def propose(sample: Sample) -> Choices:
 def starting_text(sample: Sample) -> str:
     lists = [name for name in sample.lists if not _prompt([name])]
     if not lists or reply_columns(list(sample.lengths)):
-        return propose(sample).text()
+        choices = propose(sample)
+        prompt = choices.columns["prompt"]
+        doubt = (
+            f"# The values of {_word(prompt)} are very short. If they are ids, "
+            "join the texts from their own file.\n"
+            f"# So too for the replies, if these columns hold the names of models.\n"
+        )
+        return choices.text().replace(
+            "columns:\n", doubt * (sample.lengths.get(prompt, _SHORTEST) < _SHORTEST) + "columns:\n", 1
+        )
     texts, *others = sorted(lists, key=lambda name: -sample.lengths[name])
     by = f"{others[0]}[]" if others else "COLUMN"
     return (

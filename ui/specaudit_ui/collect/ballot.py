@@ -122,6 +122,18 @@ class Ballot(QWidget):
         }
         return given | {"rationale": self.rationale.text().strip()}
 
+    def put_aside(self) -> Callable[[], None]:
+        """Gives a way to bring back what has been entered so far."""
+        entered = self.choice, dict(self.ranks), self.strength, self.confidence
+        rationale = self.rationale.text()
+
+        def bring_back() -> None:
+            self.choice, self.ranks, self.strength, self.confidence = entered
+            self.rationale.setText(rationale)
+            self._show()
+
+        return bring_back
+
     def show_answer(self, answer: "Answer | None") -> None:
         self.choice = answer.choice if answer and answer.choice not in ("skip", "escalate") else ""
         self.ranks, self._ties_next = dict(enumerate(answer.ranks if answer else ())), False

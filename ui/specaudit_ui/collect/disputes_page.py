@@ -3,13 +3,13 @@ rubric.
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from specaudit import Round
+from specaudit import Round, SpecauditError
 from specaudit.documents.passages import passage
 from specaudit.spec.rubric.model import DECISION_NAMES
 from specaudit.workspace.rounds import CAUSES, VOTE_HEADER, Dispute
@@ -32,8 +32,10 @@ class DisputesPage(QWidget):
     closed = Signal()
     example_made = Signal(object)
 
-    def __init__(self, opened: Round, name: str) -> None:
+    def __init__(self, opened: Round, name: str, is_editing: Callable[[], bool]) -> None:
         super().__init__()
+        self._is_editing, self._shown = is_editing, ""
+        self._typed: dict[str, tuple[str, str, str]] = {}
         self._round, self._disputes = opened, list[Dispute]()
         self.worker, self.notice, self.title = Worker(self), Notice(), Label(role="headline")
         self.worker.failed.connect(self.notice.show_error)
@@ -44,7 +46,8 @@ class DisputesPage(QWidget):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.selectionModel().currentRowChanged.connect(self._show_dispute)
         self.prompt, self.replies = TextBox("Prompt"), [TextBox("Reply A"), TextBox("Reply B")]
-        self.votes = Table("Votes", VOTE_HEADER, [], stretch=(4,), most_rows=5)
+        self.votes = Table("Votes", VOTE_HEADER, [], stretch=(4,), most_rows=4, lines=2)
+        self.prompt.setMaximumHeight(110)
         self.winner, self.cause = (
             Choice("Decision", _DECISIONS),
             Choice("Cause", {"": "The votes differ by…"} | CAUSES),
@@ -112,6 +115,8 @@ class DisputesPage(QWidget):
         if not index.isValid():
             return
         pair, ruling = self._current.pair, self._current.ruling
+        self._typed[self._shown], self._shown = self._fields(), self._current.id
+        winner, cause, reason = self._typed.get(self._shown) or self._recorded()
         self.prompt.show_text(
             f"Prompt of {self._current.id}",
             conversation([(turn["role"].title(), turn["content"]) for turn in pair.prompt]),
@@ -124,28 +129,49 @@ class DisputesPage(QWidget):
                 won=bool(ruling and ruling.winner == side),
             )
         self.votes.set_rows(self._current.vote_cells())
-        self.winner.setCurrentIndex(self.winner.findData(ruling.winner if ruling else ""))
-        self.cause.setCurrentIndex(self.cause.findData((ruling and ruling.cause) or ""))
-        self.reason.setText(ruling.reason if ruling else "")
+        self.winner.setCurrentIndex(self.winner.findData(winner))
+        self.cause.setCurrentIndex(self.cause.findData(cause))
+        self.reason.setText(reason)
+
+    def _fields(self) -> tuple[str, str, str]:
+        return self.winner.value(), self.cause.value(), self.reason.text().strip()
+
+    def _recorded(self) -> tuple[str, str, str]:
+        ruling = self._current.ruling
+        return (ruling.winner, ruling.cause or "", ruling.reason) if ruling else ("", "", "")
+
+    def _recording(self) -> Callable[[], object]:
+        (winner, cause, reason), name = self._fields(), self.name.text()
+        return partial(
+            self._round.adjudicate, self._current.id, winner, name=name, reason=reason, cause=cause or None
+        )
 
     def _decide(self) -> None:
-        pair, winner = self._current.id, self.winner.value()
-        given: dict[str, Any] = {
-            "name": self.name.text(),
-            "reason": self.reason.text(),
-            "cause": self.cause.value() or None,
-        }
-        self._after(lambda: self._round.adjudicate(pair, winner, **given))
+        self._after(self._recording())
 
     def _make_example(self) -> None:
-        def say(made: tuple[Path, str]) -> None:
+        """A decision that is on the screen is recorded first, and is what the example expects."""
+        if self._is_editing():
+            hint = "Save them under Rubrics, and then add the example."
+            self.notice.show_error(SpecauditError("a rubric has unsaved changes", hint=hint))
+            return
+        pair, record = self._current.id, self._recording() if self._fields() != self._recorded() else None
+
+        def make(progress: object) -> tuple[Path, str, list[Dispute]]:
+            if record:
+                record()
+            return *self._round.make_example(pair), self._round.disputes()
+
+        def say(made: tuple[Path, str, list[Dispute]]) -> None:
+            path, name, disputes = made
+            self._show(disputes)
+            self.table.selectRow([one.id for one in disputes].index(pair))
             detail = "Complete its scores. The rubric must get it right to be published."
             self.notice.say(
                 "good",
-                f"✓ {made[0].name} has the example {made[1]}",
+                f"✓ {path.name} has the example {name}",
                 detail,
-                ("Open", lambda: self.example_made.emit(made[0])),
+                ("Open", lambda: self.example_made.emit(path)),
             )
 
-        pair = self._current.id
-        self.worker.start("Saving", lambda _: self._round.make_example(pair), say)
+        self.worker.start("Saving", make, say)

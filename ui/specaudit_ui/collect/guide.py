@@ -45,7 +45,7 @@ class Guide(QTabWidget):
         for at, (name, marks) in enumerate(zip(self._names, self.marks, strict=True)):
             marks[criterion.id] = Choice(
                 f"{criterion.name}, reply {name}",
-                {"": f"{name}: not scored"}
+                {"": f"Score reply {name}…"}
                 | {value: f"{words} (reply {name})" for value, words in options.items()},
             )
             grid.addWidget(marks[criterion.id], *divmod(at, _ACROSS))

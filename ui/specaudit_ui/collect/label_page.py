@@ -1,6 +1,7 @@
 """Blind labelling, by keyboard. A vote is on disk before the next task shows."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -57,6 +58,7 @@ class LabelPage(QStackedWidget):
         super().__init__()
         self.desk, self.position, self._since = desk, -1, 0.0
         self._views: dict[int, TaskView] = {}
+        self._unsaved: dict[int, tuple[Callable[[], None], list[dict[str, float]]]] = {}
         self.notice, self.progress, self.body = Notice(), Label(role="quiet", wrap=False), QStackedWidget()
         self.back = button("← Back", self.closed.emit)
         self.back.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -104,7 +106,9 @@ class LabelPage(QStackedWidget):
                 f"Send {desk.file} back to whoever gave you the pack." if is_pack else "Every vote is saved."
             )
             words = (
-                f"{desk.barred.capitalize()}." if desk.barred else f"{where} Press ← to correct an answer."
+                f"{desk.barred.capitalize()}."
+                if desk.barred
+                else f"{where} Press the Left key to correct an answer."
             )
             self._say("There are no more tasks for you", words, button("Back", self.closed.emit))
             return
@@ -139,8 +143,10 @@ class LabelPage(QStackedWidget):
             box.show_text(f"Reply {name}", [Piece(visible(text), "plain")] * (not is_hidden))
         view.ballot.show_answer(answer)
         view.ballot.setEnabled(not is_hidden)
+        bring_back, scores = self._unsaved.pop(position, (lambda: None, answer.scores if answer else []))
+        bring_back()
         if view.guide:
-            view.guide.show_scores(answer.scores if answer else [])
+            view.guide.show_scores(scores)
         if answer:
             self.progress.setText(
                 f"Task {position + 1:,}, answered before: saving corrects it · {self.progress.text()}"
@@ -165,6 +171,11 @@ class LabelPage(QStackedWidget):
         """Back over what is answered, and forward as far as the first task that is not."""
         ahead = self.desk.next()
         if self.desk.has_consented and not self.desk.barred and (wanted := self.position + by) >= 0:
+            if view := self.view:
+                self._unsaved[self.position] = (
+                    view.ballot.put_aside(),
+                    view.guide.scores() if view.guide else [],
+                )
             self._show(wanted if wanted < (len(self.desk.pack.tasks) if ahead is None else ahead) else ahead)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

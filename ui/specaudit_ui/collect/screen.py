@@ -35,6 +35,8 @@ class CollectScreen(WorkspaceScreen):
         self.annotator, self.worker = "", Worker(self)
         """The name is kept only while the window is open."""
         self.worker.failed.connect(session.failed)
+        self.is_editing: Callable[[], bool] = lambda: False
+        """Whether a rubric has unsaved changes."""
         self._said: tuple[str, str, Action | None] | None = None
         self.page: QWidget | None = None
 
@@ -155,7 +157,7 @@ class CollectScreen(WorkspaceScreen):
         self._act("relabel", dataset)
 
     def _plan(self) -> None:
-        from specaudit_ui.collect.dialogs import PlanDialog
+        from specaudit_ui.collect.plan_dialog import PlanDialog
         from specaudit_ui.datasets.dialogs import author
 
         if snapshot := self.records.snapshot:
@@ -185,7 +187,7 @@ class CollectScreen(WorkspaceScreen):
     def _show_disputes(self, opened: "Round") -> None:
         from specaudit_ui.collect.disputes_page import DisputesPage
 
-        (page := DisputesPage(opened, self.annotator)).closed.connect(self._leave)
+        (page := DisputesPage(opened, self.annotator, self.is_editing)).closed.connect(self._leave)
         page.example_made.connect(self.draft_wanted)
         self._enter(page)
 

@@ -48,6 +48,7 @@ class TraceDialog(Dialog):
         self.cancel.setText("Close")
         self._shown = 1
         self.resize(980, 690)
+        self.wanted.selectAll()
         self._trace()
 
     def _trace(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from specaudit.spec.wording import share_text
@@ -55,6 +56,16 @@ class Number(QFrame):
         self.changed.emit(typed.strip() or None if value is None else value)
 
 
+class _Adder(Choice):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A closed list would add whatever the first key leads to."""
+        if event.text().isalnum() or event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.showPopup()
+            self.view().keyboardSearch(event.text())
+        else:
+            super().keyPressEvent(event)
+
+
 class Names(QFrame):
     changed = Signal(object)
 
@@ -66,7 +77,7 @@ class Names(QFrame):
             chips.append(button(f"✕  {options.get(one, one)}", partial(self.changed.emit, others), "chip"))
             chips[-1].setAccessibleName(f"Remove {one} from {name}")
             chips[-1].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.adder = Choice(
+        self.adder = _Adder(
             f"Add to {name}",
             {"": "Add…"} | {key: words for key, words in options.items() if key not in names},
         )

@@ -91,6 +91,8 @@ class PublishDialog(Dialog):
             fields,
         )
         self.resize(900, 600 if plan.diff else 0)
+        if plan.caution:
+            self.notice.say("warn", "! The spec has a newer version", plan.caution)
         if plan.diff and plan.parent:
             self.diff.show_diff(plan.diff, (f"Version {plan.parent.version}", "The draft"))
         (self.message if self.author.text() else self.author).setFocus()

@@ -235,4 +235,8 @@ class EditorPage(QWidget):
         dialog.open()
 
     def _show_published(self, version: Version) -> None:
-        self.notice.say("good", f"✓ Published version {version.version}", "Commit the workspace to share it.")
+        self.notice.say(
+            "good",
+            f"✓ Published version {version.version}",
+            "It is in the workspace's folder, for everyone who shares that.",
+        )

@@ -44,6 +44,9 @@ class DraftsScreen(QStackedWidget):
         self.addWidget(self.listing)
         session.workspace_changed.connect(self._on_workspace)
 
+    def has_unsaved_changes(self) -> bool:
+        return any(page.state.is_modified for page in self._editors.values())
+
     @property
     def editor(self) -> "EditorPage | None":
         return next((page for page in self._editors.values() if page is self.currentWidget()), None)

@@ -10,7 +10,7 @@ from specaudit_ui.editor.state import DraftState
 from specaudit_ui.inputs import Choice
 from specaudit_ui.specs.forms import EXAMPLE_KINDS
 from specaudit_ui.theme import GAP
-from specaudit_ui.widgets import Label, Part, column, frame, restyle
+from specaudit_ui.widgets import Label, Part, button, column, frame, restyle, row
 
 _MOST_POINTS = 101
 
@@ -59,6 +59,17 @@ def example(form: Form) -> None:
         grid.addWidget(Label(criterion.name), at, 0)
         for place, side in enumerate("ab", 1):
             grid.addWidget(frame(column(_score(form, side, criterion, name in checks))), at, place)
+
+    def pass_the_rest() -> None:
+        for side in "ab":
+            given = form.get((side, "scores"), {})
+            form.put(
+                (side, "scores"),
+                given | {name: "pass" for name in sorted(checks) if name not in given},
+                redraw=side == "b",
+            )
+
+    unscored = any(name not in form.get((side, "scores"), {}) for side in "ab" for name in checks)
     form.explained.add(form.at("expect"))
     form.fill(
         TraceBox(form.state, int(form.path[1])),
@@ -70,6 +81,7 @@ def example(form: Form) -> None:
             form.choice("decided_by", "Decided at", stages),
             form.choice("kind", "Kind", EXAMPLE_KINDS),
         ),
+        *[row(None, button("Pass every check that is not scored", pass_the_rest, "chip"))] * unscored,
         grid,
         form.text("why", "Why"),
     )

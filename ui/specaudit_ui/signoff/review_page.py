@@ -12,7 +12,7 @@ import specaudit
 from specaudit.documents.charts import charts
 from specaudit.records import Finding
 from specaudit.spec.statements import SignOff, Waiver, read_day
-from specaudit.spec.wording import counted
+from specaudit.spec.wording import counted, listed
 from specaudit.work import Progress
 from specaudit.workspace.reviews import Review
 from specaudit.workspace.signing import check_waivers
@@ -33,9 +33,12 @@ FINDINGS_SHOWN, USUAL_DAYS = 4, 90
 class ReviewPage(QWidget):
     selected = Signal(object)
     closed = Signal()
+    supplied = Signal()
 
-    def __init__(self, session: Session, review: Review) -> None:
+    def __init__(self, session: Session, review: Review, typed: dict[str, str]) -> None:
+        """`typed` keeps the waivers' fields, by gate and name, for the next review of this run."""
         super().__init__()
+        self._typed = typed
         self._session, self.review, self.notice = session, review, Notice()
         self.waivers: dict[str, tuple[Line, Line, Line]] = {}
         self.copy: dict[str, QPushButton] = {}
@@ -67,7 +70,7 @@ class ReviewPage(QWidget):
         sheet.fill(
             row(
                 Label(review.assurance),
-                *[button("Supply them…", self._restore)] * (not review.covers_sources),
+                *[button("Supply them…", self._restore)] * bool(review.absent),
                 stretch=0,
             ),
             *self._cautions(),
@@ -92,9 +95,12 @@ class ReviewPage(QWidget):
             paths = files.paths()
             dialog.work("Copying", lambda _: specaudit.restore_sources(workspace, paths), lambda _: None)
 
-        words = Label("They are matched by digest, and stay out of git. Then review it again.", "quiet")
+        words = Label(
+            f"Absent: {listed(self.review.absent, 12)}. They are matched by digest, and stay out of git.",
+            "quiet",
+        )
         dialog.fill("Supply the source files", "Supply", restore, words, labelled(files), None)
-        dialog.accepted.connect(self.closed)
+        dialog.accepted.connect(self.supplied)
         dialog.open()
 
     def _cautions(self) -> Iterator[Part]:
@@ -129,8 +135,11 @@ class ReviewPage(QWidget):
         )
         parts: list[Part] = [title, Label(line.summary if line else blockers[name])]
         if gate := audit.run.gates.get(name):
-            for chart in charts(gate)[:1]:
-                pinned = replace(chart, rows=[one for one in chart.rows if one.metric.pinned])
+            for chart in (one for one in charts(gate) if one.kind in ("overall", "counts")):
+                if not (
+                    pinned := replace(chart, rows=[one for one in chart.rows if one.is_for_signers])
+                ).rows:
+                    continue
                 view = chart_view(pinned, str)
                 view.chosen.connect(
                     lambda at, rows=pinned.rows: self.selected.emit(selection.of_row(audit, name, rows[at]))
@@ -150,6 +159,10 @@ class ReviewPage(QWidget):
                 Line("Scope", placeholder="For which uses"),
                 Line("Last day", str(day)),
             )
+            for field in self.waivers[name]:
+                key = f"{name} {field.accessibleName()}"
+                field.setText(self._typed.get(key, field.text()))
+                field.textChanged.connect(partial(self._typed.__setitem__, key))
             parts.append(columns(*map(labelled, self.waivers[name]), shares=[4, 3, 1]))
             if len(blockers) > 1:
                 self.copy[name] = button("Copy to the empty waivers", partial(self._copy, name), "chip")

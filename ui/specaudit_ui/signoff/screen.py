@@ -22,6 +22,7 @@ class SignOffScreen(WorkspaceScreen):
     def __init__(self, session: Session, pickers: Pickers) -> None:
         super().__init__("Sign-off", session, pickers)
         self.reviewing: ReviewPage | None = None
+        self._typed: dict[str, dict[str, str]] = {}
         self.evidence = EvidencePage()
         self.evidence.closed.connect(self.refresh)
 
@@ -68,7 +69,7 @@ class SignOffScreen(WorkspaceScreen):
         self.submit.setEnabled(bool(runs) and not is_submitted)
         self.review = button(
             "Review…",
-            partial(self._review, snapshot, dataset),
+            partial(self._review, dataset),
             "primary" if is_submitted and standing.state != "approved" else "",
         )
         self.review.setEnabled(bool(runs))
@@ -142,10 +143,12 @@ class SignOffScreen(WorkspaceScreen):
                 gap=2,
             )
 
-    def _review(self, snapshot: "Snapshot", dataset: "Gated") -> None:
+    def _review(self, dataset: "Gated") -> None:
+        workspace = self.session.workspace
+        assert workspace
         self.session.worker.start(
             "Running the gates again",
-            lambda progress: specaudit.review(snapshot.workspace, dataset.digest, progress=progress),
+            lambda progress: specaudit.review(workspace, dataset.digest, progress=progress),
             self._show_review,
         )
 
@@ -153,7 +156,8 @@ class SignOffScreen(WorkspaceScreen):
         from specaudit_ui.signoff.review_page import ReviewPage
 
         self._drop_review()
-        self.reviewing = ReviewPage(self.session, review)
+        self.reviewing = ReviewPage(self.session, review, self._typed.setdefault(review.run.digest, {}))
+        self.reviewing.supplied.connect(partial(self._review, review.dataset))
         self.reviewing.selected.connect(self._show_rows)
         self.reviewing.closed.connect(self._drop_review)
         self.refresh()

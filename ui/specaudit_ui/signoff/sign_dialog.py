@@ -1,13 +1,14 @@
 """Signing a decision: with a key that the workspace lists, another that the user has, or a new one."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 import specaudit
 from specaudit.spec.statements import SignOff
 from specaudit.work import Progress
-from specaudit.workspace.identities import usable_keys
+from specaudit.workspace.identities import own_keys, usable_keys
 from specaudit_ui.dialogs import Dialog, PathField, labelled
 from specaudit_ui.inputs import Choice, Line
 from specaudit_ui.session import Session
@@ -65,16 +66,37 @@ class SignDialog(Dialog):
         made = next(
             (path for path, words in known.items() if words.startswith(f"{self.name.text().strip()} (")), None
         )
-        options = known | {_OTHER: "Another key of mine…", _NEW: "A new key, kept outside the workspace…"}
-        self.key.offer(options, made or (usual if usual in options else next(iter(known), _NEW)))
+        self._unlisted = {
+            str(path): f"{path.name}, which is not yet listed here"
+            for path in own_keys()
+            if str(path) not in known
+        }
+        options = (
+            known
+            | self._unlisted
+            | {_OTHER: "Another key of mine…", _NEW: "A new key, kept outside the workspace…"}
+        )
+        self.key.offer(
+            options,
+            made
+            or (
+                usual
+                if usual in options
+                else next(
+                    (one for one in options if one in known or Path(one).name.startswith("signing-")), _NEW
+                )
+            ),
+        )
         self._follow_choice()
 
     def _follow_choice(self) -> None:
         self._file_part.setVisible(self.key.value() == _OTHER)
-        self._name_part.setVisible(self.key.value() in (_OTHER, _NEW))
+        self._name_part.setVisible(self.key.value() in (_OTHER, _NEW, *self._unlisted))
 
     def _confirm(self) -> None:
         choice, file, workspace = self.key.value(), self.file.path(), self._workspace
+        if choice in self._unlisted:
+            choice, file = _OTHER, choice
         name, passphrase, message = (
             self.name.text().strip(),
             self.passphrase.text(),
