@@ -26,14 +26,14 @@ def main(options, scratch):
     call(
         f"The math verifier, {len(cases):,} answers",
         lambda: [reward.score(one, gold=gold) for one, gold in cases],
-        1,
+        3,
     )
     if find_spec("math_verify"):
         other = import_module("math_verify")
         call(
             "math-verify",
             lambda: [other.verify(other.parse(gold), other.parse(one)) for one, gold in cases],
-            1,
+            3,
         )
     for suffix in ("jsonl", "csv", "parquet"):
         duckdb.sql(f"COPY ({LOG}) TO '{scratch}/log.{suffix}'")

@@ -23,8 +23,8 @@ from specaudit.work import in_parallel
 
 _TOKEN_BITS = np.uint64(40)
 _TOKEN_MASK = (np.uint64(1) << _TOKEN_BITS) - np.uint64(1)
-_QUERIES_PER_STEP = 50
-_SORTED_AT_ONCE, _MOST_MAPPED = 1 << 21, 1 << 27
+_QUERIES_PER_STEP = 2000
+_SORTED_AT_ONCE, _MOST_MAPPED = 1 << 21, 1 << 29
 
 
 @dataclass(frozen=True)
@@ -65,30 +65,36 @@ def similar_sets(
     size, sides = len(sets), sides.astype(np.int32)
     queries = np.ones(size, bool) if queries is None else queries
     template, sizes = without or (Template(), sets.sizes)
-    index = _build_index(sets, template, sizes, frequencies, sides, threshold, tick)
+    indexed, index = _build_index(sets, template, sizes, frequencies, sides, threshold, tick)
     give_back_memory()
-    witness, parent = np.full(size, -1, np.int32), np.arange(size, dtype=np.int32)
-    links, checked = np.full((size, 2), -1, np.int32), np.full(size, -1, np.int32)
-    jump = np.arange(1, len(index.members) + 1, dtype=np.int32)
-    state = witness, parent, links, checked, jump
-    asked = np.flatnonzero(queries & (np.diff(index.probe_offsets) > 0))
+    # Few sets have a possible partner. Numbered anew and put together, they stay in the cache.
+    rows = np.flatnonzero(indexed)
+    found = _search(
+        sets.only(indexed), index, template, sizes[rows], sides[rows], queries[rows], threshold, tick
+    )
+    witness, cluster = np.full(size, -1, np.int32), np.arange(size, dtype=np.int32)
+    witness[rows], cluster[rows] = np.append(rows, -1)[found.witness], rows[found.cluster]
+    return Matches(witness, cluster, rows.astype(np.int32)[found.links])
+
+
+def _search(
+    sets: Sets,
+    index: _Index,
+    template: Template,
+    sizes: Ints,
+    sides: Ints,
+    queries: Flags,
+    threshold: int,
+    tick: Callable[[float], None],
+) -> Matches:
+    witness, parent = np.full(len(sets), -1, np.int32), np.arange(len(sets), dtype=np.int32)
+    links, checked = np.full((len(sets), 2), -1, np.int32), np.full(len(sets), -1, np.int32)
+    state = witness, parent, links, checked, np.arange(1, len(index.members) + 1, dtype=np.int32)
+    given = queries, sets.shingles, sets.offsets, sizes, template.sorted, template.maybe, sides, threshold
+    asked = np.flatnonzero(queries)
     for first in range(0, len(asked), _QUERIES_PER_STEP):
-        if not first % (100 * _QUERIES_PER_STEP):
-            tick(0.5 + 0.5 * first / len(asked))
-        some = asked[first : first + _QUERIES_PER_STEP]
-        _probe(
-            some,
-            queries,
-            sets.shingles,
-            sets.offsets,
-            sizes,
-            template.sorted,
-            template.maybe,
-            sides,
-            threshold,
-            *index,
-            *state,
-        )
+        tick(0.5 + 0.5 * first / len(asked))
+        _probe(asked[first : first + _QUERIES_PER_STEP], *given, *index, *state)
         if sets.shingles.nbytes > _MOST_MAPPED:
             release(sets.shingles)
     release(sets.shingles)
@@ -105,7 +111,8 @@ def _build_index(
     sides: Ints,
     threshold: int,
     tick: Callable[[float], None],
-) -> _Index:
+) -> tuple[Flags, _Index]:
+    """Which sets are in the index, whose members are numbered among those alone."""
     prefix_sizes = np.minimum(sizes, sizes - -(-sizes * threshold // SCALE) + 1)
     prefix_offsets, bitmaps = offsets_of(prefix_sizes), np.zeros((len(sets), 2), np.uint64)
 
@@ -154,16 +161,21 @@ def _build_index(
     members, positions, new_token, new_bucket = map(np.concatenate, zip(*parts, strict=True))
     parts.clear()
     starts = np.flatnonzero(new_bucket)
-    probe_offsets = offsets_of(np.bincount(members, minlength=len(sets)))
+    entries_of = np.bincount(members, minlength=len(sets))
+    indexed = entries_of > 0
+    members, probe_offsets = (
+        (np.cumsum(indexed, dtype=np.int32) - 1)[members],
+        offsets_of(entries_of[indexed]),
+    )
     token_buckets = np.append(np.flatnonzero(new_token[starts]), len(starts)).astype(np.int32)
-    return _Index(
+    return indexed, _Index(
         members,
         np.append(starts, len(members)).astype(np.int32),
         positions[starts],
         token_buckets,
         probe_offsets,
         *_by_member(members, positions, new_token, probe_offsets),
-        bitmaps,
+        bitmaps[indexed],
     )
 
 

@@ -73,10 +73,9 @@ def find_near_duplicates(
         rows = np.flatnonzero(
             wanted := templated & (sets.sizes * threshold <= sets.sizes[thin].max() * SCALE)
         )
-        some = Sets.spilled(
-            chunk.keeping(wanted[first : first + len(chunk)]) for first, chunk in sets.chunks()
+        kept = similar_sets(
+            sets.only(wanted), frequencies, sides[rows], threshold, thin[rows], lambda _: tick(1)
         )
-        kept = similar_sets(some, frequencies, sides[rows], threshold, thin[rows], lambda _: tick(1))
         witness[rows] = np.where(thin[rows], np.append(rows, -1)[kept.witness], -1)
         cluster[rows] = rows[kept.cluster]
     return NearDuplicates(matches, witness, cluster, len(template), template_of)

@@ -52,6 +52,11 @@ class Sets:
             else Sets(self.shingles[np.repeat(kept, self.sizes)], offsets_of(self.sizes[kept]))
         )
 
+    def only(self, kept: Flags) -> "Sets":
+        """As `keeping`, from disk to disk."""
+        parts = (chunk.keeping(kept[first : first + len(chunk)]) for first, chunk in self.chunks())
+        return self if kept.all() else Sets.spilled(parts)
+
     def without(self, dropped: Ints) -> "Sets":
         """Leave out the shingles at these ascending positions."""
         return Sets(np.delete(self.shingles, dropped), self.offsets - np.searchsorted(dropped, self.offsets))
