@@ -41,3 +41,9 @@ class UnknownLayout(SpecauditError):
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
+
+
+OUT_OF_MEMORY = SpecauditError(
+    "there is not enough memory",
+    hint="An audit needs about 0.7 GB, and as much again for each million comparisons.",
+)

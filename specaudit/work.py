@@ -1,8 +1,10 @@
 """Long work: how it reports progress, and how it is spread over the cores."""
 
 import atexit
+import ctypes
 import gc
 import os
+import platform
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +26,7 @@ Progress = Callable[[str, float], None]
 # Each thread holds a block of text, and one thread feeds them all: more would add memory, not speed.
 MAX_THREADS = 8
 _MANY_ROWS = 2_000_000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _task = threading.local()
 
 
@@ -52,6 +55,17 @@ def settle_in() -> None:
     """For a process of our own, before the numerical libraries load."""
     # The matrices are small, and idle BLAS threads would spin on the cores that read the data.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Under a limit on memory, what an allocator only reserves counts too: a gigabyte for Arrow's.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
+    if platform.libc_ver()[0] == "glibc":
+        # Blocks of text are used again from the heap. Longer columns are mapped, and so leave no holes in it.
+        wanted = {
+            _M_ARENA_MAX: max(thread_count() // 2, 1),
+            _M_MMAP_THRESHOLD: 18 << 20,
+            _M_TRIM_THRESHOLD: 128 << 20,
+        }
+        for setting, value in wanted.items():
+            ctypes.CDLL(None).mallopt(setting, value)
     # Loading the libraries makes a million objects that all stay: searching them for garbage is wasted.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -30,7 +30,7 @@ from specaudit.cli import (
     window,
 )
 from specaudit.cli.terminal import EXIT_CODES, INTERNAL_ERROR, UNUSABLE, print_error
-from specaudit.errors import Absent, Mismatch, SpecauditError
+from specaudit.errors import OUT_OF_MEMORY, Absent, Mismatch, SpecauditError
 from specaudit.version import __version__
 from specaudit.work import settle_in
 
@@ -111,6 +111,9 @@ def main() -> None:
     except SpecauditError as error:
         print_error(error)
         sys.exit({Mismatch: EXIT_CODES["fail"], Absent: EXIT_CODES["incomplete"]}.get(type(error), UNUSABLE))
+    except MemoryError:
+        print_error(OUT_OF_MEMORY)
+        sys.exit(UNUSABLE)
     except Exception as error:
         if logging.getLogger("specaudit").isEnabledFor(logging.DEBUG):
             traceback.print_exc()

@@ -181,7 +181,7 @@ class Gate:
     files: Callable[[Any], list[str]] = lambda parameters: []
     """The files that its parameters name."""
     after: str = ""
-    """A gate whose work it can use, if that one runs too."""
+    """A gate to wait for, if that one runs too: to use its work, or to spare the memory."""
     reads_probes: bool = False
     unpaired: Literal["as they are", "in drawn pairs", "not at all"] = "as they are"
     """How it reads replies that were labelled alone."""

@@ -13,7 +13,7 @@ from specaudit.records import Cluster, DatasetSummary, Group, Limit, Listing, Re
 from specaudit.stats.breakdown import NO_ROW
 from specaudit.stats.jackknife import Statistic
 from specaudit.stats.rates import ALPHA
-from specaudit.work import in_parallel
+from specaudit.work import in_parallel, within_memory
 
 _MIN_PAIRS_TO_ADJUST = 10
 
@@ -92,20 +92,23 @@ def figures_of(measurement: Measurement, declared: GateFigures, limits: Mapping[
     """The limits only say which intervals are tested, which is what the correction covers."""
     readings = measurement.readings
     unlimited = [one.measure.name for one in readings if one.unlimited]
-    counts = list(in_parallel(_intervals, readings))
+    rows = max((len(one.tally.signs) for one in readings), default=0)
+    counts = list(within_memory(_intervals, readings, rows))
     tests = sum(
         count
         for one, count in zip(readings, counts, strict=True)
         if limit_of(one.measure, limits, unlimited) is not None
     )
-    metrics = in_parallel(lambda one: _figures(one, ALPHA / max(tests, 1)), readings)
+    metrics = list(in_parallel(lambda one: _figures(one, ALPHA / max(tests, 1)), readings))
+    for tally in filter(None, (tally for one in readings for tally in (one.tally, one.by_judge))):
+        tally.units.shrink()
     return declared.model_copy(
         update={
             "if_passed": measurement.passed or declared.if_passed,
             "status": measurement.status,
             "reason": measurement.reason,
             "lacks": measurement.lacks,
-            "metrics": list(metrics),
+            "metrics": metrics,
             "unlimited": unlimited,
             "tests": tests,
             "clusters": [cluster for cluster, _ in measurement.clusters],

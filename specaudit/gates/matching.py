@@ -16,13 +16,14 @@ _WORDS = re.compile(
 def partner_unlike(keys: Ints, sides: Ints, among: Flags) -> Ints:
     """For each row, one with the same key and another side, or -1. Only rows in `among` take part."""
     stop_if_cancelled()
-    rows = np.flatnonzero(among)
-    key, firsts = number(keys[rows])
-    unlike_first = sides[rows] != sides[rows[firsts]][key]
-    first_unlike = np.full(len(firsts), -1)
+    rows = np.flatnonzero(among).astype(np.int32)
+    key, firsts = number(keys if among.all() else keys[rows])
+    firsts = rows[firsts]
+    unlike_first = sides[rows] != sides[firsts][key]
+    first_unlike = np.full(len(firsts), -1, np.int32)
     first_unlike[key[unlike_first][::-1]] = rows[unlike_first][::-1]
     partner = np.full(len(keys), -1, np.int32)
-    partner[rows] = np.where(unlike_first, rows[firsts][key], first_unlike[key])
+    partner[rows] = np.where(unlike_first, firsts[key], first_unlike[key])
     return partner
 
 

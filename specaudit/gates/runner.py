@@ -132,7 +132,7 @@ def _run_gate(gate: Gate, context: Context[Any]) -> tuple[Measurement, GateFigur
     try:
         measurement = _measure(gate, context, parameters)
         return measurement, figures_of(measurement, declared, limits_of(gate.name, context.policy))
-    except (Cancelled, SpecauditError):
+    except (Cancelled, SpecauditError, MemoryError):
         raise
     except Exception as error:
         # The message may quote the data, so the record has only the kind of error.

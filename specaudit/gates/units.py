@@ -40,6 +40,7 @@ class Units:
         """
         stop_if_cancelled()
         table, self.dataset = dataset.comparisons if isinstance(dataset, Dataset) else dataset, dataset
+        self._is_shared = comparison is None
         self.comparison = (np.arange(len(table)) if comparison is None else comparison).astype(np.int32)
         self._prompt, self._slices, self._own = (
             table.prompt,
@@ -77,15 +78,25 @@ class Units:
         and their groups.
         """
         by_row = np.argsort(self.comparison, kind="stable").astype(np.int32)
-        keyed = np.sort((self.prompts[by_row].astype(np.int64) << 32) | np.arange(len(by_row)))
-        order, first, divisions = by_row[keyed.astype(np.int32)], 1, self.divisions
+        keyed = self.prompts[by_row].astype(np.int64)
+        keyed <<= 32
+        keyed |= np.arange(len(by_row), dtype=np.int32)
+        keyed.sort()
+        order, prompts = by_row[keyed.astype(np.int32)], np.cumsum(run_starts(keyed >> 32), dtype=np.int8)
+        del keyed, by_row
+        first, divisions = 1, list(self._slices | self._own)
         membership = np.zeros(
             (len(order), len(divisions) + 1), np.int16 if len(self.groups) < 32_000 else np.int32
         )
-        for at, column in enumerate(divisions.values(), 1):
+        for at, column in enumerate(map(self._division, divisions), 1):
             membership[:, at] = np.where(column.codes >= 0, column.codes + first, -1)[order]
             first += len(column.names)
-        return order, np.cumsum(run_starts(keyed >> 32), dtype=np.int8), membership
+        return order, prompts, membership
+
+    def shrink(self) -> None:
+        """Once its figures are made. The comparisons' own units are left, since other gates use them."""
+        if not self._is_shared:
+            vars(self).pop("_by_prompt", None)
 
     def rates(self, signs: Ints) -> Rates:
         order, prompts, membership = self._by_prompt

@@ -8,17 +8,17 @@ copies makes the work quadratic. Most entries never reach the index: a bitmap of
 rules out all their partners, without reading a shingle from disk.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from specaudit.arrays import Flags, Hashes, Ints, inlined, kernel, offsets_of, ranges, run_starts
-from specaudit.spill import give_back_memory, release
+from specaudit.spill import give_back_memory, release, spilled
 from specaudit.text.bitmaps import SCALE, fewest_apart, flip_bits, with_partner
 from specaudit.text.hashing import combined
-from specaudit.text.shingles import Frequencies, Sets, Template
+from specaudit.text.shingles import CHUNK_SETS, Frequencies, Sets, Template
 from specaudit.work import in_parallel
 
 _TOKEN_BITS = np.uint64(40)
@@ -127,10 +127,12 @@ def _build_index(
         ordered = chunk.sorted_by((rarity << _TOKEN_BITS) | (chunk.shingles & _TOKEN_MASK))
         return ordered[ranges(chunk.offsets[:-1], prefix_sizes[first : first + len(chunk)])] & _TOKEN_MASK
 
-    tokens, filled = np.empty(prefix_offsets[-1], np.uint64), 0
-    for found in in_parallel(prefixes, sets.chunks()):
-        tick(0.4 * filled / max(len(tokens), 1))
-        tokens[filled : (filled := filled + len(found))] = found
+    def in_turn() -> Iterator[Hashes]:
+        for done, found in enumerate(in_parallel(prefixes, sets.chunks())):
+            tick(0.4 * done * CHUNK_SETS / len(sets))
+            yield found
+
+    tokens = spilled(in_turn())
 
     # Tokens are divided by their last bits, so that each sort is small.
     shares = 1 << (len(tokens) // _SORTED_AT_ONCE).bit_length()
@@ -157,7 +159,7 @@ def _build_index(
     for share, found_in_share in enumerate(in_parallel(buckets, range(min(shares, 256)))):
         tick(0.4 + 0.1 * share / shares)
         parts.append(found_in_share)
-    tokens.resize(0, refcheck=False)
+    release(tokens)
     members, positions, new_token, new_bucket = map(np.concatenate, zip(*parts, strict=True))
     parts.clear()
     starts = np.flatnonzero(new_bucket)

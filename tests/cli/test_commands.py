@@ -157,3 +157,10 @@ def test_the_commands_of_a_round_and_of_a_judge(cli, tmp_path, server):
     ]
     assert [cli(*line.split()).returncode for line in lines] == [0] * len(lines)
     assert workspace.ledger().dataset("replies").profile.probes == 9
+
+
+def test_running_out_of_memory_is_said_plainly(cli, tmp_path):
+    write_jsonl(tmp_path / "rows.jsonl", clean_votes(5))
+    before = "import specaudit.gates.runner as runner\nrunner.figures_of = lambda *_: bytes(1 << 60)"
+    done = cli("audit", "rows.jsonl", before=before)
+    assert (done.returncode, done.stderr.splitlines()[0]) == (2, "Error: there is not enough memory")

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from specaudit import Cancelled
+from specaudit.errors import OUT_OF_MEMORY
 from specaudit.work import Progress
 
 
@@ -78,6 +79,8 @@ class Worker(QObject):
                 result = work(progress)
             except Cancelled:
                 raise
+            except MemoryError:
+                send("_ended", None, OUT_OF_MEMORY)
             except Exception as error:
                 logging.getLogger("specaudit").debug("A job failed", exc_info=True)
                 send("_ended", None, error)

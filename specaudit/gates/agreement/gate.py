@@ -175,6 +175,7 @@ AGREEMENT = Gate(
     "Abstentions and unparsed votes do not count. The causes of disagreement are suggestions.",
     measures=measures.ALL,
     measure=_measure,
+    after="leakage",
     parameters=Parameters,
     cost=2,
 )
