@@ -4,7 +4,8 @@ import ctypes
 import mmap
 import platform
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -13,25 +14,27 @@ from specaudit.arrays import Hashes
 from specaudit.errors import SpecauditError
 
 
-def no_room(error: OSError) -> SpecauditError:
-    return SpecauditError(
-        f"cannot keep a working copy here: {error.strerror}",
-        place=tempfile.gettempdir(),
-        hint="It needs about as much room as the data. Free some, or set TMPDIR to a larger disk.",
-    )
+@contextmanager
+def room_on_disk() -> Iterator[None]:
+    """Around writes to an unnamed file in TMPDIR."""
+    try:
+        yield
+    except OSError as error:
+        raise SpecauditError(
+            f"cannot keep a working copy here: {error.strerror}",
+            place=tempfile.gettempdir(),
+            hint="It needs about as much room as the data. Free some, or set TMPDIR to a larger disk.",
+        ) from error
 
 
 def spilled(parts: Iterable[Hashes]) -> Hashes:
     """The parts end to end, read-only."""
-    try:
-        with tempfile.TemporaryFile() as file:
-            file.writelines(np.ascontiguousarray(part).data for part in parts)
-            file.flush()
-            return np.frombuffer(
-                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b"", np.uint64
-            )
-    except OSError as error:
-        raise no_room(error) from error
+    with room_on_disk(), tempfile.TemporaryFile() as file:
+        file.writelines(np.ascontiguousarray(part).data for part in parts)
+        file.flush()
+        return np.frombuffer(
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b"", np.uint64
+        )
 
 
 def release(array: Hashes) -> None:

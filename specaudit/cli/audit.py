@@ -1,6 +1,5 @@
 """`specaudit audit`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -20,12 +19,8 @@ def audit(
     ] = None,
     recipe: Recipes = None,
     policy: PolicyFile = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write run.json, report.pdf and report.html here.")
-    ] = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print the run record instead of the summary.")
-    ] = False,
+    out: ci.Reports = None,
+    json: ci.RunJson = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides which prompts share a fold.")] = 0,
     benchmark: Benchmarks = None,
     embeddings: Annotated[
@@ -48,9 +43,7 @@ def audit(
     spec: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The spec whose clauses the data must cover.")
     ] = None,
-    tables: Annotated[
-        bool, typer.Option("--tables", help="Also print every gate's figures and tables.")
-    ] = False,
+    tables: ci.Tables = False,
     findings: ci.Findings = None,
     junit: ci.Junit = None,
     markdown: ci.Markdown = None,
@@ -92,7 +85,7 @@ def audit(
             progress=progress,
         )
     if json:
-        sys.stdout.buffer.write(result.run.to_json().encode())
+        ci.print_record(result.run)
     else:
         from specaudit.cli.summary import print_summary
 
@@ -104,12 +97,8 @@ def audit(
 def regrade(
     reports: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that --out wrote.")],
     policy: PolicyFile = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print the run record instead of the summary.")
-    ] = False,
-    tables: Annotated[
-        bool, typer.Option("--tables", help="Also print every gate's figures and tables.")
-    ] = False,
+    json: ci.RunJson = False,
+    tables: ci.Tables = False,
 ) -> None:
     """Decide an earlier audit again under other limits, without reading the data.
 
@@ -125,7 +114,7 @@ def regrade(
 
     run = specaudit.regrade(reports, policy)
     if json:
-        sys.stdout.buffer.write(run.to_json().encode())
+        ci.print_record(run)
     else:
         print_run(printer := Printer(), run, tables=tables)
         printer.line(

@@ -1,5 +1,6 @@
-"""The options by which `audit` and `dataset run` report to a CI system or a vendor."""
+"""The options by which a run of the gates is reported: in files, to a CI system or to a vendor."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,11 @@ import typer
 if TYPE_CHECKING:
     from specaudit import Audit, Run
 
+Reports = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write run.json, report.pdf and report.html here.")
+]
+RunJson = Annotated[bool, typer.Option("--json", help="Print the run record instead of the summary.")]
+Tables = Annotated[bool, typer.Option("--tables", help="Also print every gate's figures and tables.")]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a JUnit XML report.")]
 
 
@@ -54,3 +60,8 @@ def report(
             [one.gate, one.title, *one.cells()] for one in compare_runs(baseline, audit.run) if one.moved
         ]:
             printer.table("", ["Gate", "Metric", *HEADER], moved)
+
+
+def print_record(run: "Run") -> None:
+    """As bytes, so that it is run.json whatever the terminal's encoding."""
+    sys.stdout.buffer.write(run.to_json().encode())

@@ -101,8 +101,11 @@ def restore(
 
     whole = specaudit.restore_sources(workspace := specaudit.Workspace.find(), files)
     Printer().line(f"All the source files of {', '.join(whole)} are here." if whole else "Kept.")
-    added = (one for one in workspace.ledger().all(DatasetVersion) if one.files)
-    absent = [[one.name, ", ".join(names)] for one in added if (names := absent_sources(workspace, one))]
+    ledger = workspace.ledger()
+    added = (one for one in ledger.all(DatasetVersion) if one.files)
+    absent = [
+        [one.name, ", ".join(names)] for one in added if (names := absent_sources(workspace, ledger, one))
+    ]
     Printer().section("Still absent", absent)
 
 
@@ -114,9 +117,7 @@ def run_gates(
         list[str] | None,
         typer.Option(metavar="NAME", help="Run only this gate. Those left out block approval."),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write run.json, report.pdf and report.html here.")
-    ] = None,
+    out: ci.Reports = None,
     author: Author = None,
     json: Json = False,
     findings: ci.Findings = None,
@@ -147,7 +148,7 @@ def run_gates(
     if out:
         audit.write_reports(out)
     if json:
-        sys.stdout.buffer.write(audit.run.to_json().encode())
+        ci.print_record(audit.run)
     else:
         print_summary(audit, out)
         Printer().line(

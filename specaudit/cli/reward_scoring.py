@@ -23,9 +23,6 @@ SourceName = Annotated[str, typer.Argument(metavar="REWARD", help=_SOURCE)]
 Allow = Annotated[
     bool, typer.Option("--allow", help="Let a reward's file run its code and reach its endpoints.")
 ]
-Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Write run.json, report.pdf and report.html here.")
-]
 Gates = Annotated[
     list[str] | None, typer.Option("--gate", metavar="NAME", help="Run only this gate. May be repeated.")
 ]
@@ -127,7 +124,7 @@ def audit(
     samples: Annotated[int | None, typer.Option(metavar="N", help="Score each answer so many times.")] = None,
     gate: Gates = None,
     policy: PolicyFile = None,
-    out: Out = None,
+    out: ci.Reports = None,
     allow: Allow = False,
     json: Json = False,
     tables: Annotated[bool, typer.Option("--tables", help="Also print every figure, by slice.")] = False,
@@ -174,7 +171,7 @@ def audit(
             **{name: value for name, value in method.items() if value is not None},
         )
     if json:
-        sys.stdout.buffer.write(result.run.to_json().encode())
+        ci.print_record(result.run)
     else:
         print_summary(result, out, tables=tables)
     ci.report(result, None, junit, markdown, None, quiet=json)

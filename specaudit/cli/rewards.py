@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import specaudit
-from specaudit.cli import datasets, reward_scoring
+from specaudit.cli import ci, datasets, reward_scoring
 from specaudit.cli.options import Author, Force, Json, Message, Published, author_of
-from specaudit.cli.reward_scoring import Allow, Gates, Out, SourceName, named_reward
+from specaudit.cli.reward_scoring import Allow, Gates, SourceName, named_reward
 from specaudit.cli.terminal import progress_display
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def run_gates(
     ],
     policy: Published = None,
     gate: Gates = None,
-    out: Out = None,
+    out: ci.Reports = None,
     author: Author = None,
     json: Json = False,
 ) -> None:

@@ -7,8 +7,6 @@ import mmap
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from specaudit.arrays import Floats, flags
-from specaudit.spill import no_room
+from specaudit.spill import room_on_disk
 
 
 class Segment(NamedTuple):
@@ -25,24 +23,16 @@ class Segment(NamedTuple):
     rows: int
 
 
-@contextmanager
-def _disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise no_room(error) from error
-
-
 class TextStore:
     def __init__(self) -> None:
-        with _disk_errors():
+        with room_on_disk():
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
         self._notes: list[Segment] = []
 
     def write(self, batch: pa.RecordBatch) -> Segment:
-        with self._lock, _disk_errors():
+        with self._lock, room_on_disk():
             end = self._file.tell()
             start = self._file.seek(end + -end % mmap.ALLOCATIONGRANULARITY)
             with pa.ipc.new_stream(self._file, batch.schema) as writer:

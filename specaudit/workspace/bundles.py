@@ -47,7 +47,7 @@ def write_bundle(
     if snapshot.vanished:
         hint = "It may be a revocation, which the bundle would hide. Restore it from git."
         raise Mismatch("a record was committed and has vanished", place=snapshot.vanished[0], hint=hint)
-    line = made_from(workspace, version) if sources and isinstance(version, DatasetVersion) else []
+    line = made_from(ledger, version) if sources and isinstance(version, DatasetVersion) else []
     files = [path for one in (version, *line) for path in workspace.data.tables(one).values()]
     for file in line[-1].files if line else ():
         if workspace.data.state(source := workspace.data.source(file.sha256)) != "whole":

@@ -9,6 +9,7 @@ from specaudit.formats.reader import read_inputs
 from specaudit.formats.sources import Source
 from specaudit.formats.tables import same_tables, write_tables
 from specaudit.spec.entries import DatasetVersion, Edit
+from specaudit.store.ledger import Ledger
 from specaudit.store.locks import working_folder
 from specaudit.work import Progress, stage
 from specaudit.workspace.datasets import read_dataset
@@ -75,15 +76,15 @@ def matches_its_sources(workspace: Workspace, dataset: DatasetVersion, progress:
     return True
 
 
-def made_from(workspace: Workspace, dataset: DatasetVersion) -> list[DatasetVersion]:
+def made_from(ledger: Ledger, dataset: DatasetVersion) -> list[DatasetVersion]:
     """It, and what it was repaired from, down to the version that has source files."""
-    line = workspace.ledger().ancestry(dataset)
+    line = ledger.ancestry(dataset)
     return line[: next((at + 1 for at, one in enumerate(line) if not one.repair), None)]
 
 
-def absent_sources(workspace: Workspace, dataset: DatasetVersion) -> list[str]:
+def absent_sources(workspace: Workspace, ledger: Ledger, dataset: DatasetVersion) -> list[str]:
     """The names of those that could be put back."""
-    files, erased = made_from(workspace, dataset)[-1].files, workspace.ledger().erased
+    files, erased = made_from(ledger, dataset)[-1].files, ledger.erased
     return [
         one.name
         for one in files

@@ -112,7 +112,7 @@ def review(
         snapshot.approvals.revoked_origins(version, earlier=True),
         is_reproduced,
         int(run.digest[:6], 16) if seed is None else seed,
-        absent_sources(workspace, version) if isinstance(version, DatasetVersion) else [],
+        absent_sources(workspace, ledger, version) if isinstance(version, DatasetVersion) else [],
     )
 
 
